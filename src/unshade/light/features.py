@@ -1,0 +1,61 @@
+"""What the page network sees. Training and inference both call this, so they cannot drift apart."""
+
+import cv2
+import numpy as np
+
+PLANES = 8
+CLOSED_PLANES = slice(0, 3)
+STROKE_WIDTH = 5  # px; a closing this wide wipes body text off the network's copy of a page
+HEADLINE_WIDTH = 15
+
+LEVELS = np.arange(256, dtype=np.float32)
+LOG_LEVELS = np.log(LEVELS + 2)  # the offset keeps noise near black from looking like deep shadow
+
+
+def close(pixels: np.ndarray, width: int) -> np.ndarray:
+    """Fill in dark marks thinner than `width`, leaving the paper and the light on it."""
+    return cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((width, width), np.uint8))
+
+
+def lit_colour(closed: np.ndarray) -> np.ndarray:
+    """Return the mean colour of the brightest 4% of an HxWx3 image."""
+    colours = closed[2::4, 2::4].reshape(-1, 3).astype(np.float32)
+    brightness = colours @ np.ones(3, np.float32)
+    count = max(1, len(colours) // 25)
+    return colours[np.argpartition(brightness, -count)[-count:]].mean(axis=0)
+
+
+def page_features(small: np.ndarray) -> np.ndarray:
+    """Turn an HxWx3 uint8 RGB photo into the network's HxWx8 float32 input.
+
+    Planes 0 to 2 are the log of the closed photo over its lit colour: on bare paper, the log
+    light itself. Plane 3 is the same with headlines closed too. Plane 4 is what the closing
+    removed, on a log scale that also shows sensor noise. Planes 5 to 7 are the photo.
+    """
+    closed = close(small, STROKE_WIDTH)
+    grey, closed_grey = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in (small, closed))
+    lit = np.log(lit_colour(closed) + 2)
+    planes = [
+        *cv2.split(closed),
+        close(closed_grey, HEADLINE_WIDTH),
+        cv2.subtract(closed_grey, grey),
+        *cv2.split(small),
+    ]
+    curves = [
+        *(LOG_LEVELS - level for level in (*lit, lit.mean())),
+        np.log1p(LEVELS) / 4,
+        *[LEVELS / 128 - 1] * 3,
+    ]
+    return cv2.merge([cv2.LUT(plane, curve) for plane, curve in zip(planes, curves, strict=True)])
+
+
+def fine_detail(plane: np.ndarray) -> np.ndarray:
+    """Return what a float plane loses by being halved, like the network's output, and enlarged."""
+    half = cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return plane - cv2.resize(half, plane.shape[::-1])
+
+
+def closing_detail(small: np.ndarray) -> np.ndarray:
+    """Return the fine detail in a closed photo's log. Along a hard shadow edge, it is light."""
+    closed = close(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), STROKE_WIDTH)
+    return fine_detail(cv2.LUT(closed, LOG_LEVELS))

@@ -1,0 +1,1 @@
+"""Generators, networks and training scripts. Not part of the installed package."""
