@@ -15,7 +15,7 @@ from training.generate.pages import make_page
 from unshade.light.features import closing_detail, fine_detail, page_features
 
 PAGES_IN_USE = 256  # drawing a page costs more than photographing it, so each is reused
-UNEVEN_DEPTH = 0.04  # log light; less than this is not worth touching a page for
+UNEVEN_DEPTH = 3  # grey levels; a page that loses less than this to shade counts as evenly lit
 
 
 class Batch(NamedTuple):
@@ -35,6 +35,7 @@ def _half(image: np.ndarray) -> np.ndarray:
 def _targets(sample: Sample) -> tuple[np.ndarray, ...]:
     light, on_page = _half(sample.light), _half(sample.on_page) / np.float32(255)
     brightness = cv2.cvtColor(_half(sample.content), cv2.COLOR_RGB2GRAY) / np.float32(255)
+    lost = -255 * light[..., 1] * brightness * on_page
     return (
         page_features(sample.photo),
         light.transpose(2, 0, 1),
@@ -42,7 +43,7 @@ def _targets(sample: Sample) -> tuple[np.ndarray, ...]:
         ((0.25 + 0.75 * on_page) * (0.3 + 0.7 * brightness))[None],
         closing_detail(sample.photo)[None],
         fine_detail(cv2.cvtColor(sample.light, cv2.COLOR_RGB2GRAY))[None],
-        np.array((light[..., 1] * on_page < -UNEVEN_DEPTH).mean() > 0.005, np.float32),
+        np.array((lost > UNEVEN_DEPTH).mean() > 0.003, np.float32),
     )
 
 

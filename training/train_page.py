@@ -41,7 +41,7 @@ def losses(network: PageNetwork, batch: Batch, bfloat16: bool) -> dict[str, Tens
         "slopes": slopes,
         "detail": 3 * F.l1_loss(detail, batch.light_detail),
         "shadow": 0.03 * F.binary_cross_entropy_with_logits(shadow, batch.shadow, batch.weight),
-        "uneven": 0.03 * F.binary_cross_entropy_with_logits(uneven, batch.uneven),
+        "uneven": 0.06 * F.binary_cross_entropy_with_logits(uneven, batch.uneven),
     }
 
 
@@ -50,7 +50,7 @@ def photo_shape(number: int, progress: float) -> Shape:
     rng = np.random.default_rng(number)
     small = [(192, 256), (192, 288), (224, 288), (224, 320)]
     full = [(320, 448), (352, 448), (288, 512), (320, 480), (384, 384), (256, 576)]
-    share_full = np.interp(progress, [0, 0.6, 0.9], [0.04, 0.15, 0.8])
+    share_full = np.interp(progress, [0, 0.6, 0.9], [0.08, 0.2, 0.85])
     return pick(rng, full if rng.random() < share_full else small)[:: pick(rng, [1, -1])]
 
 
@@ -89,7 +89,7 @@ class Trainer:
 @click.argument("pictures", type=EXISTING)
 @click.option("--checkpoint", type=Path, default="runs/page.pt", help="Resumed if it exists.")
 @click.option("--start-from", type=EXISTING, help="An exported network to train on from.")
-@click.option("--steps", default=50_000)
+@click.option("--steps", default=40_000)
 @click.option("--rate", default=2e-3, help="The peak learning rate.")
 @click.option("--seed", default=0)
 @click.option("--fonts", type=EXISTING, default="/usr/share/fonts")

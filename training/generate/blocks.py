@@ -84,6 +84,8 @@ def gradient(rng: Rng, shape: Shape) -> np.ndarray:
         stops.append(pick(rng, [start, panel_colour(rng)]))
     if rng.random() < 0.25:
         position = radial(rng, shape) ** pick(rng, [0.5, 1.0])
+    elif rng.random() < 0.08:
+        position = (clouds(rng, shape, int(rng.integers(2, 7))) * 0.2 + 0.5).clip(0, 1)
     else:
         position = ramp(
             shape, pick(rng, [0, 0, np.pi / 2, np.pi / 2, np.pi / 4, rng.uniform(0, 3)])

@@ -8,7 +8,7 @@ import numpy as np
 
 from training.generate import blocks, shadows
 from training.generate.blocks import Stock
-from training.generate.chance import Rng, Shape, hue, log_uniform, pick, tint, weighted
+from training.generate.chance import Rng, Shape, clouds, hue, log_uniform, pick, tint, weighted
 
 DEEPEST = -2.8  # log light; a darker shadow leaves nothing in an 8-bit photo
 
@@ -97,7 +97,7 @@ def _light(
 ) -> tuple[np.ndarray, np.ndarray]:
     shape = on_page.shape
     light, shadow = np.zeros((*shape, 3), np.float32), np.zeros(shape, np.float32)
-    if handheld and rng.random() < 0.95:
+    if handheld and rng.random() < 0.97:
         light += shadows.room_light(rng, shape)
         if rng.random() < 0.25:
             light += shadows.coloured(shadows.folds(rng, shape), np.exp(tint(rng, 0.1)))
@@ -117,7 +117,7 @@ def _expose(rng: Rng, content: np.ndarray, light: np.ndarray) -> np.ndarray:
     curve = np.log(np.linspace(0, 1, 256) ** log_uniform(rng, 0.75, 1.6) * (1 - black) + black)
     log_content = cv2.LUT(content, curve.astype(np.float32))
     # A tone curve is no pure gamma, so ink in shadow has more, or less, contrast than lit ink.
-    contrast = 1 - np.maximum(light, -1.5) * rng.uniform(-0.3, 0.3)
+    contrast = 1 - np.maximum(light, -1.5) * rng.uniform(-0.2, 0.45)
     white = np.exp(tint(rng, pick(rng, [0.02, 0.05, 0.14])))
     white *= rng.triangular(95, 230, 255) / white.max()
     return cv2.transform(cv2.exp(log_content * contrast + light), np.diag(white))
@@ -158,11 +158,11 @@ def capture(rng: Rng, stock: Stock, page: np.ndarray, shape: Shape, on_screen: b
     Scans and exports have no shading, so a gradient on them is print. Some get a cast shadow all
     the same, so that a lack of noise is never enough to rule one out.
     """
-    handheld = rng.random() < (0.25 if on_screen else 0.68)
+    handheld = rng.random() < (0.15 if on_screen else 0.72)
     content, on_page = frame(rng, stock, page, shape, handheld)
     if rng.random() < 0.5:
         content = np.ascontiguousarray(content[..., ::-1])
-    counts = {0: 2, 1: 6, 2: 2} if handheld else {0: 6, 1: 3.5, 2: 0.3}
+    counts = {0: 1.6, 1: 6, 2: 2.4} if handheld else {0: 16 if on_screen else 5, 1: 3.5, 2: 0.3}
     light, shadow = _light(rng, on_page, handheld, weighted(rng, counts))
     if handheld:
         if rng.random() < 0.12:
@@ -171,7 +171,8 @@ def capture(rng: Rng, stock: Stock, page: np.ndarray, shape: Shape, on_screen: b
     else:
         photo = cv2.exp(light) * content
         if rng.random() < 0.3:
-            photo = photo * rng.uniform(0.8, 0.96) + rng.uniform(0, 10)
+            stains = clouds(rng, shape, int(rng.integers(6, 40)))[..., None] * rng.uniform(0, 0.008)
+            photo = photo * (stains + rng.uniform(0.8, 0.96)) + rng.uniform(0, 10)
     photo = _develop(rng, photo, noisy=handheld or rng.random() < 0.25)
     if np.array_equal(photo[::8, ::8, 0], photo[::8, ::8, 2]):
         light = shadows.coloured(cv2.cvtColor(light, cv2.COLOR_RGB2GRAY), np.ones(3))

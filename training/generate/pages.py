@@ -118,6 +118,9 @@ def slide(rng: Rng, stock: Stock) -> np.ndarray:
         page[:] = blocks.gradient(rng, page.shape)
     elif ground == "picture":
         page[:] = blocks.photograph(rng, stock, page.shape)
+    if rng.random() < 0.3:
+        blocks.paragraph(press, somewhere(rng, page, *page.shape[:2] * rng.uniform(0.15, 0.9, 2)))
+        return page
     if rng.random() < 0.2:
         blocks.drawing(press, page)
     for _ in range(pick(rng, [0, 0, 1, 2])):
@@ -183,11 +186,11 @@ def nearly_blank(rng: Rng, stock: Stock) -> np.ndarray:
 
 
 KINDS = {
-    document: 36,
-    magazine: 16,
-    slide: 21,
+    document: 42,
+    magazine: 14,
+    slide: 23,
     receipt: 5,
-    handwriting: 9,
+    handwriting: 10,
     sign: 8,
     nearly_blank: 5,
 }

@@ -121,7 +121,7 @@ def occlusion(rng: Rng, shape: Shape) -> np.ndarray:
     if rng.random() < 0.06:
         outline = ~outline
     sharp = outline.astype(np.float32) / 255
-    sigma = log_uniform(rng, 0.5, max(shape) * 0.05)
+    sigma = log_uniform(rng, 0.4, 1.5 if rng.random() < 0.25 else max(shape) * 0.05)
     cover = _blur(sharp, sigma)
     if rng.random() < 0.6:
         far = (ramp(shape, rng.uniform(0, 7)) * 2 - 0.5).clip(0, 1)
@@ -148,7 +148,10 @@ def cast_shadow(rng: Rng, shape: Shape, plain: bool) -> tuple[np.ndarray, np.nda
     if plain:
         return coloured(light, np.ones(3)), cover
     light *= np.exp(clouds(rng, shape, int(rng.integers(2, 5))) * rng.uniform(0, 0.2))
-    return coloured(light, np.exp(tint(rng, pick(rng, [0.04, 0.1, 0.22])))), cover
+    # Light that bounces off a hand or a wall gives one shadow more than one colour.
+    bounce = light * clouds(rng, shape, int(rng.integers(2, 6)))
+    colour = np.exp(tint(rng, pick(rng, [0.04, 0.12, 0.25])))
+    return coloured(light, colour) + coloured(bounce, tint(rng, log_uniform(rng, 0.01, 0.1))), cover
 
 
 def folds(rng: Rng, shape: Shape) -> np.ndarray:
@@ -175,10 +178,10 @@ def room_light(rng: Rng, shape: Shape) -> np.ndarray:
     )
     level = clouds(rng, grid, int(rng.integers(2, 6))) * (0.3 * mix[0])
     level -= slope * mix[1] + radial(rng, grid) * mix[2]
-    light = coloured(level, np.exp(tint(rng, 0.15)))
+    light = coloured(level, np.exp(tint(rng, 0.2)))
     for _ in range(2):
         light += coloured(
-            clouds(rng, grid, int(rng.integers(2, 5))), tint(rng, log_uniform(rng, 0.002, 0.035))
+            clouds(rng, grid, int(rng.integers(2, 5))), tint(rng, log_uniform(rng, 0.003, 0.05))
         )
     light += clouds(rng, grid, int(rng.integers(8, 24)))[..., None] * rng.uniform(0, 0.006)
     return cv2.resize(light, (shape[1], shape[0]))

@@ -1,0 +1,37 @@
+"""Scores for pictures and for recognised text."""
+
+import os
+import re
+import subprocess
+from collections import Counter
+
+import cv2
+import numpy as np
+
+BEST_PSNR = 99.0  # stands for identical pixels
+
+
+def psnr(result: np.ndarray, truth: np.ndarray) -> float:
+    error = np.mean(np.square(result.astype(np.float32) - truth), dtype=np.float64)
+    return min(BEST_PSNR, float(10 * np.log10(255**2 / max(error, 1e-12))))
+
+
+def exposure_matched_psnr(result: np.ndarray, truth: np.ndarray) -> float:
+    """Return the PSNR after fitting one gain a channel: a pair's photos differ in exposure."""
+    values = result.astype(np.float64)
+    gain = (values * truth).sum(axis=(0, 1)) / (values * values).sum(axis=(0, 1))
+    return psnr(np.clip(values * gain, 0, 255), truth)
+
+
+def tesseract(photo: np.ndarray) -> str:
+    encoded = cv2.imencode(".png", cv2.cvtColor(photo, cv2.COLOR_RGB2BGR))[1].tobytes()
+    command = ["tesseract", "stdin", "stdout", "--psm", "6"]
+    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+    run = subprocess.run(command, input=encoded, env=environment, capture_output=True, check=True)
+    return run.stdout.decode()
+
+
+def words_missed(read: str, truth: str) -> float:
+    """Return the percentage of the true words that were not read, ignoring order and case."""
+    found, wanted = (Counter(re.findall(r"[a-z0-9]+", text.lower())) for text in (read, truth))
+    return 100 * (wanted - found).total() / wanted.total()

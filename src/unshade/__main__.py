@@ -1,0 +1,3 @@
+from unshade.cli import main
+
+main()

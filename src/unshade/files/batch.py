@@ -1,0 +1,66 @@
+"""Run many jobs so that one bad file stops nothing, and a stopped run can carry on."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import cv2
+
+from unshade.errors import UnshadeError
+from unshade.files.convert import Recipe, convert
+from unshade.files.parallel import in_order
+from unshade.files.plan import STANDARD_STREAM, Job
+from unshade.images.formats import PDF, named_format
+
+Existing = Literal["refuse", "skip", "overwrite"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of a job. `stale` marks a skipped output that is older than its input."""
+
+    job: Job
+    status: Literal["written", "skipped", "failed"]
+    error: str = ""
+    stale: bool = False
+
+
+def run_job(job: Job, recipe: Recipe, existing: Existing) -> Outcome:
+    """Do a job, and report any failure instead of raising it."""
+    try:
+        if job.problem:
+            raise UnshadeError(job.problem)
+        if job.target != STANDARD_STREAM and os.path.lexists(job.target):
+            if not job.target.is_file():
+                raise UnshadeError(f"{job.target} exists and is not a regular file")
+            if existing == "refuse":
+                raise UnshadeError(f"{job.target} already exists: pass --overwrite to replace it")
+            if existing == "skip":
+                stale = job.target.stat().st_mtime < job.sources[0].stat().st_mtime
+                return Outcome(job, "skipped", stale=stale)
+        convert(job, recipe)
+    except UnshadeError as error:
+        return Outcome(job, "failed", str(error))
+    except OSError as error:
+        return Outcome(job, "failed", error.strerror or str(error))
+    except MemoryError:
+        return Outcome(job, "failed", "out of memory: try fewer --jobs")
+    except Exception as error:  # a fault of ours must not cost the rest of the batch either
+        return Outcome(job, "failed", f"unexpected {error!r}")
+    return Outcome(job, "written")
+
+
+def run_jobs(
+    jobs: Sequence[Job], recipe: Recipe, existing: Existing, cores: int | None
+) -> Iterator[Outcome]:
+    """Yield each job's outcome. Sets OpenCV's thread count for the whole process."""
+    cores = cores or cv2.getNumberOfCPUs()
+    files_at_once = min(cores, len(jobs))
+    spare = cores // files_at_once
+    # A core does more on a file or page of its own than on a share of one.
+    paged = any(job.format is PDF or named_format(job.target) is PDF for job in jobs)
+    cv2.setNumThreads(1 if paged else spare)
+    work = partial(run_job, recipe=replace(recipe, threads=spare), existing=existing)
+    return in_order(work, jobs, files_at_once)

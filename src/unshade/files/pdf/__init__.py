@@ -1,0 +1,1 @@
+"""PDFs: clean the scans inside one, or bind photos into one."""

@@ -1,0 +1,144 @@
+"""Clean the scanned images of a PDF in place, and leave everything else in it as it is."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+import pikepdf
+from pikepdf import Name, Object
+
+from unshade.cleaning import clean_picture
+from unshade.errors import UnshadeError, blaming
+from unshade.files.atomic import writing
+from unshade.files.parallel import in_order
+from unshade.files.pdf.layout import find_scans
+from unshade.files.pdf.streams import ImageStream, image_stream, spooled_objects
+from unshade.images.decode import EncodedImage, decoding
+from unshade.images.formats import PDF
+from unshade.images.picture import Picture, check_size
+from unshade.images.pil import from_pil
+from unshade.options import Options
+
+# Entries that describe the old pixels.
+REPLACED = ("/Length", "/Filter", "/DecodeParms", "/Decode", "/DL", "/SMaskInData")
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A scanned image, copied out of the PDF so that another thread can work on it."""
+
+    page: int
+    reference: str
+    entries: dict[str, Any]
+    content: EncodedImage | Picture
+    channels: int | None  # of its colour space, where new pixels can go on using that
+
+
+@contextmanager
+def _opened(source: Path, password: str) -> Iterator[pikepdf.Pdf]:
+    with decoding(PDF):
+        try:
+            # Not memory-mapped: every page read would count as memory in use.
+            pdf = pikepdf.open(source, password=password, access_mode=pikepdf.AccessMode.stream)
+        except pikepdf.PasswordError as error:
+            cause = "the password is wrong" if password else "it is encrypted: pass --password"
+            raise UnshadeError(cause) from error
+    with pdf:
+        yield pdf
+
+
+def _is_signed(pdf: pikepdf.Pdf) -> bool:
+    """Look for a signature: an object of its own, or the value of a field."""
+    dictionaries = (item for item in pdf.objects if isinstance(item, pikepdf.Dictionary))
+    candidates = (item for outer in dictionaries for item in (outer, outer.get("/V")))
+    return any(isinstance(item, pikepdf.Dictionary) and "/ByteRange" in item for item in candidates)
+
+
+def _is_cut_short(source: Path) -> bool:
+    """qpdf would mend such a file by dropping the pages that are missing."""
+    with source.open("rb") as file:
+        file.seek(max(0, source.stat().st_size - 65536))
+        tail = file.read()
+    return b"%%EOF" not in tail or b"endobj" in tail.rpartition(b"%%EOF")[2]
+
+
+def _channels(image: Object) -> int | None:
+    family = space = image.get("/ColorSpace")
+    if isinstance(space, pikepdf.Array):
+        family = space[0]
+        if family == Name.ICCBased:
+            return int(space[1].N)
+    return {"/DeviceGray": 1, "/CalGray": 1, "/DeviceRGB": 3, "/CalRGB": 3}.get(str(family))
+
+
+def _content(image: Object) -> EncodedImage | Picture:
+    details = pikepdf.PdfImage(cast(pikepdf.Stream, image))
+    plain = _channels(image) in (1, 3) and list(image.get("/Decode", [0, 1]))[:2] == [0, 1]
+    if plain and details.filters == ["/DCTDecode"]:
+        return EncodedImage(image.read_raw_bytes())
+    if plain and details.bits_per_component == 16 and details.filters != ["/JPXDecode"]:
+        samples = np.frombuffer(image.read_bytes(), ">u2").astype(np.uint16)
+        return Picture.from_array(samples.reshape(details.height, details.width, -1))
+    picture = from_pil(details.as_pil_image(apply_mask=False))
+    return replace(picture, lossy=not {"/DCTDecode", "/JPXDecode"}.isdisjoint(details.filters))
+
+
+def _scans(pdf: pikepdf.Pdf) -> Iterator[Scan]:
+    with decoding(PDF):
+        images = [(page, pdf.get_object(objgen)) for objgen, page in find_scans(pdf).items()]
+        # One bit holds no shadow, and a colour-key mask depends on the exact values.
+        images = [
+            (page, image)
+            for page, image in images
+            if not image.get("/ImageMask")
+            and image.get("/BitsPerComponent") != 1
+            and not isinstance(image.get("/Mask"), pikepdf.Array)
+        ]
+        for page, image in images:
+            with blaming(f"page {page}"):
+                check_size(int(image.Width), int(image.Height))
+    for page, image in images:
+        with blaming(f"page {page}"), decoding(PDF):
+            entries = json.loads(image.stream_dict.to_json(schema_version=2))
+            scan = Scan(
+                page, "{} {} R".format(*image.objgen), entries, _content(image), _channels(image)
+            )
+        yield scan
+
+
+def _clean(scan: Scan, options: Options) -> tuple[str, ImageStream | None]:
+    with blaming(f"page {scan.page}"):
+        # A PDF reader ignores a JPEG's EXIF orientation.
+        original = scan.content if isinstance(scan.content, Picture) else scan.content.as_stored()
+    picture = clean_picture(original, options)
+    if picture is original:
+        return scan.reference, None
+    new = image_stream(picture.on_white())
+    entries = {
+        key: value for key, value in scan.entries.items() if key not in REPLACED
+    } | new.entries
+    if scan.channels == (3 if picture.pixels.ndim == 3 else 1):
+        entries["/ColorSpace"] = scan.entries["/ColorSpace"]
+    return scan.reference, ImageStream(new.data, entries)
+
+
+def clean_pdf(source: Path, target: Path, options: Options, password: str, threads: int) -> None:
+    """Write `source` to `target` with its scanned pages cleaned."""
+    if _is_cut_short(source):
+        raise UnshadeError("the PDF is cut short")
+    with spooled_objects() as objects, _opened(source, password) as pdf:
+        if _is_signed(pdf):
+            raise UnshadeError("the PDF is signed, and any change would break its signature")
+        for reference, image in in_order(lambda scan: _clean(scan, options), _scans(pdf), threads):
+            if image:
+                objects.put_stream(reference, image.data, image.entries)
+        if objects:
+            objects.write(target, source, password, pdf.is_encrypted)
+        else:
+            with writing(target) as partial:
+                shutil.copyfile(source, partial)

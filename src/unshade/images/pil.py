@@ -1,0 +1,71 @@
+"""Turn a PIL image of any mode into a Picture."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image, ImageCms
+
+from unshade.errors import UnshadeError
+from unshade.images import metadata
+from unshade.images.picture import Picture, check_size
+
+GREY_MODES = ("1", "L", "LA", "La")
+
+
+def _to_srgb(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
+    if image.mode != "CMYK" or not profile or profile[16:20] != b"CMYK":
+        return image.convert("RGB")
+    source, target = io.BytesIO(profile), ImageCms.createProfile("sRGB")
+    return ImageCms.profileToProfile(image, source, target, outputMode="RGB") or image
+
+
+def _deep_grey(image: Image.Image) -> np.ndarray:
+    values = np.asarray(image)
+    if image.mode == "F" or values.min() < 0 or values.max() > 0xFFFF:
+        raise UnshadeError("32-bit and signed images are not supported: save it with 8 or 16 bits")
+    grey = values.astype(np.uint16)
+    if "transparency" not in image.info:
+        return grey
+    return np.dstack([grey, (grey != image.info["transparency"]) * np.uint16(0xFFFF)])
+
+
+def _palette(image: Image.Image) -> np.ndarray:
+    """Return the RGB colours that a palette image really uses."""
+    colours = np.array(image.getpalette("RGB")).reshape(-1, 3)
+    return np.asarray(colours[np.flatnonzero(image.histogram()[: len(colours)])])
+
+
+def from_pil(image: Image.Image) -> Picture:
+    """Return the pixels as stored, with the colour profile that describes them."""
+    check_size(*image.size)
+    profile = image.info.get("icc_profile") or None
+    if image.mode.startswith(("I", "F")):
+        return replace(Picture.from_array(_deep_grey(image)), icc_profile=profile)
+    if image.mode in ("CMYK", "LAB"):
+        return Picture(np.asarray(_to_srgb(image)))
+    mode = "L" if image.mode in GREY_MODES else "RGB"
+    bilevel = image.mode == "1"
+    if image.mode == "P" and not profile:
+        colours = _palette(image)
+        if (colours == colours[:, :1]).all():
+            mode, bilevel = "L", bool(np.isin(colours, (0, 255)).all())
+    if image.has_transparency_data:
+        mode += "A"
+    elif bilevel:
+        return Picture(np.asarray(image.convert("L")) > 0, icc_profile=profile)
+    array = np.asarray(image if image.mode == mode else image.convert(mode))
+    return replace(Picture.from_array(array), icc_profile=profile)
+
+
+def to_pil_like(picture: Picture, source: Image.Image) -> Image.Image:
+    """Return the picture as a PIL image that carries its source's resolution, profile and EXIF."""
+    image = picture.to_pil()
+    labels = {
+        "dpi": source.info.get("dpi"),
+        "icc_profile": picture.icc_profile,
+        "exif": metadata.kept_exif(source, metadata.orientation(source)),
+    }
+    image.info.update({name: value for name, value in labels.items() if value})
+    return image

@@ -1,0 +1,133 @@
+"""What the shipped weights must do to pages, and must not."""
+
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from scenery import PAPER, SENTENCES, lab, landscape, page, photograph, psnr, shadow_cover
+
+import unshade
+from benchmarks.metrics import tesseract, words_missed
+
+WHITE = (255, 255, 255)
+
+
+def graded(start, end, size=(1280, 720), across=False):
+    steps = np.linspace(start, end, size[0] if across else size[1]).round().astype(np.uint8)
+    return np.broadcast_to(steps[None] if across else steps[:, None], (*size[::-1], 3)).copy()
+
+
+def slide(ground, ink):
+    return page((1280, 720), ground, ink, type_size=20, lines=9)
+
+
+def with_panel(colour, box):
+    ground = np.full((1000, 750, 3), 255, np.uint8)
+    ground[box] = colour
+    return page(paper=ground)
+
+
+CLEAN_PAGES = {
+    "text": page(paper=WHITE),
+    "cream paper": page(),
+    "blank": page(lines=0),
+    "one line": page(lines=1),
+    "black slide": slide((0, 0, 0), WHITE),
+    "dark grey slide": slide((45, 45, 48), WHITE),
+    "blue gradient": slide(graded((10, 30, 90), (60, 140, 220)), WHITE),
+    "grey gradient": slide(graded(WHITE, (140, 140, 140)), (0, 0, 0)),
+    "gradient across": slide(graded((255, 240, 220), (200, 120, 60), across=True), (0, 0, 0)),
+    "dark gradient": slide(graded((90, 90, 90), (10, 10, 10), across=True), WHITE),
+    "grey header": with_panel(170, np.s_[:230]),
+    "grey box": with_panel(205, np.s_[300:620, 40:710]),
+    "pale photo": with_panel(landscape((600, 400)) // 3 + 165, np.s_[500:900, 75:675]),
+}
+
+
+@pytest.mark.parametrize("name", CLEAN_PAGES)
+def test_a_page_with_no_shadow_comes_back_as_it_is(name):
+    assert np.array_equal(unshade.remove(CLEAN_PAGES[name]), CLEAN_PAGES[name])
+
+
+@pytest.mark.parametrize("depth", [0.2, 0.45, 0.7])
+@pytest.mark.parametrize("softness", [0.002, 0.03])
+def test_a_shadow_goes_and_the_page_stays(depth, softness):
+    assert psnr(unshade.remove(photograph(page(), depth, softness, noise=0.5)), page()) > 33
+
+
+def test_a_hard_edge_leaves_no_outline():
+    clean = page(lines=3)
+    result = unshade.remove(photograph(clean, softness=0.002, noise=0.5))
+    cover = shadow_cover(clean.shape, 0.006)
+    along_edge = cv2.blur(result[..., 1], (3, 3))[(cover > 0.02) & (cover < 0.98)]
+    assert np.percentile(np.abs(along_edge / PAPER[1] - 1), 95) < 0.03
+
+
+def test_colour_blocks_half_in_shadow_keep_their_colour():
+    clean = page()
+    blocks = {np.s_[380:620, 200:680]: (200, 50, 40), np.s_[700:900, 90:480]: (70, 130, 200)}
+    for box, colour in blocks.items():
+        clean[box] = colour
+    difference = np.linalg.norm(lab(unshade.remove(photograph(clean))) - lab(clean), axis=2)
+    assert max(difference[box].mean() for box in blocks) < 5
+
+
+def test_a_blue_stamp_in_shadow_keeps_its_hue_and_chroma():
+    clean, blue = page(), (50, 70, 190)
+    cv2.circle(clean, (600, 760), 45, blue, 7)
+    stamp = (clean == blue).all(axis=2)
+    before, after = (
+        complex(*lab(image)[stamp].mean(axis=0)[1:])
+        for image in (clean, unshade.remove(photograph(clean)))
+    )
+    assert abs(np.angle(after / before, deg=True)) < 10
+    assert abs(after) > 0.85 * abs(before)
+
+
+@pytest.mark.parametrize("look", ["natural", "scan"])
+def test_pencil_keeps_its_contrast(look):
+    clean = page(ink=tuple(round(0.9 * level) for level in PAPER), type_size=30, lines=20)
+    strokes, paper = clean[..., 1] <= round(0.9 * PAPER[1]), clean[..., 1] == PAPER[1]
+    result = unshade.remove(photograph(clean), look=look)[..., 1]
+    assert 1 - result[strokes].mean() / result[paper].mean() > 0.09
+
+
+def test_small_type_keeps_its_weight():
+    clean = page((1500, 2000), type_size=15)
+    inside = shadow_cover(clean.shape) > 0.99
+    result = unshade.remove(photograph(clean, noise=0.5))[..., 1][inside]
+    ink = [
+        (1 - values / np.median(values))[clean[..., 1][inside] < PAPER[1]].sum()
+        for values in (clean[..., 1][inside], result)
+    ]
+    assert ink[1] == pytest.approx(ink[0], rel=0.05)
+
+
+def test_deep_shadow_does_not_band():
+    clean = page(lines=4).astype(np.uint16) * 257
+    photo = (clean * (1 - 0.8 * shadow_cover(clean.shape, 0.06))[..., None]).astype(np.uint16)
+    gain = unshade.remove(photo)[400:, 700, 1] / photo[400:, 700, 1]
+    assert np.abs(np.diff(np.log(gain), 2)).max() < 0.01
+
+
+def test_the_scan_look_gives_white_paper_and_dark_ink_and_keeps_colour():
+    clean = page(paper=(205, 190, 160), ink=(50, 46, 40))
+    clean[20:60, 100:400] = (170, 35, 30)
+    result = unshade.remove(photograph(clean), look="scan")
+    assert np.percentile(result[(clean == (205, 190, 160)).all(axis=2)], 5) >= 250
+    assert result[(clean == (50, 46, 40)).all(axis=2)].mean() < 45
+    red, green, blue = result[40, 250].astype(int)
+    assert red > 3 * max(green, blue)
+
+
+@pytest.mark.parametrize("name", ["black slide", "dark grey slide", "blue gradient"])
+def test_the_scan_look_does_not_bleach_a_dark_page(name):
+    assert unshade.remove(CLEAN_PAGES[name], look="scan").mean() <= CLEAN_PAGES[name].mean() + 2
+
+
+@pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
+def test_tesseract_reads_what_the_shadow_hid():
+    photo, truth = photograph(page((1200, 1600), lines=25), 0.7), " ".join(SENTENCES * 5)
+    assert words_missed(tesseract(photo), truth) > 15
+    assert words_missed(tesseract(unshade.remove(photo)), truth) < 3
