@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -44,3 +45,16 @@ def ocr_score(pages: Path, method: Method) -> float:
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return float(np.mean(list(pool.map(score, sorted((pages / "osr/text").iterdir())))))
+
+
+def quality(pages: Path, methods: Mapping[str, Method]) -> Iterator[tuple[str, ...]]:
+    yield "Method", "Pairs, PSNR", "By set", "Clean pages, median / worst PSNR", "Words missed"
+    for name, method in methods.items():
+        pairs, clean = pair_scores(pages, method), clean_scores(pages, method)
+        yield (
+            name,
+            f"{np.mean(list(pairs.values())):.2f}",
+            ", ".join(f"{prefix} {score:.1f}" for prefix, score in pairs.items()),
+            f"{np.median(clean):.1f} / {min(clean):.1f}",
+            f"{ocr_score(pages, method):.2f}%",
+        )

@@ -13,7 +13,6 @@ from PIL import Image
 from scenery import encoded, opened, page, shadow_cover, shadowed, unevenness
 
 import unshade
-from unshade.light.relight import relight
 
 
 @given(
@@ -38,14 +37,6 @@ def test_any_array_comes_back_with_its_shape_and_type(width, height, channels, d
     assert (result.shape, result.dtype) == (image.shape, image.dtype)
     assert not np.may_share_memory(result, image)
     assert unshade.detect(image).mask.shape == (height, width)
-
-
-@given(st.integers(1, 2500), st.integers(1, 700), st.integers(1, 60))
-def test_relighting_in_bands_equals_one_smooth_enlargement(height, width, cells):
-    gain = np.tile(np.linspace(1, 2, cells, dtype=np.float32)[:, None, None], (1, 5, 3))
-    result = relight(np.full((height, width, 3), 100, np.uint8), gain)
-    slack = 0.6 + 25 / cells  # the rows are interpolated twice
-    assert np.abs(result - 100 * cv2.resize(gain, (width, height))).max() <= slack
 
 
 def test_each_kind_of_image_gives_the_same_pixels_in_its_own_kind():

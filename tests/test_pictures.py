@@ -104,13 +104,6 @@ def test_small_type_keeps_its_weight():
     assert ink[1] == pytest.approx(ink[0], rel=0.05)
 
 
-def test_deep_shadow_does_not_band():
-    clean = page(lines=4).astype(np.uint16) * 257
-    photo = (clean * (1 - 0.8 * shadow_cover(clean.shape, 0.06))[..., None]).astype(np.uint16)
-    gain = unshade.remove(photo)[400:, 700, 1] / photo[400:, 700, 1]
-    assert np.abs(np.diff(np.log(gain), 2)).max() < 0.01
-
-
 def test_the_scan_look_gives_white_paper_and_dark_ink_and_keeps_colour():
     clean = page(paper=(205, 190, 160), ink=(50, 46, 40))
     clean[20:60, 100:400] = (170, 35, 30)

@@ -111,7 +111,7 @@ def _light(
     return np.maximum(light, DEEPEST), shadow
 
 
-def _expose(rng: Rng, content: np.ndarray, light: np.ndarray) -> np.ndarray:
+def expose(rng: Rng, content: np.ndarray, light: np.ndarray) -> np.ndarray:
     """Return the float photo of `content` under `light`, through a tone curve, with flare."""
     black = log_uniform(rng, 0.02, 0.3)
     curve = np.log(np.linspace(0, 1, 256) ** log_uniform(rng, 0.75, 1.6) * (1 - black) + black)
@@ -132,7 +132,7 @@ def _noise_sheet(shape: Shape) -> np.ndarray:
     return rng.standard_normal((*size, 1), np.float32) + colour * 2
 
 
-def _develop(rng: Rng, photo: np.ndarray, noisy: bool) -> np.ndarray:
+def develop(rng: Rng, photo: np.ndarray, noisy: bool) -> np.ndarray:
     """Blur or sharpen a float photo, add noise, and store it in 8 bits, often as a JPEG."""
     if rng.random() < (0.6 if noisy else 0.25):
         soft = cv2.GaussianBlur(photo, (0, 0), rng.uniform(0.5, 1.2))
@@ -167,13 +167,13 @@ def capture(rng: Rng, stock: Stock, page: np.ndarray, shape: Shape, on_screen: b
     if handheld:
         if rng.random() < 0.12:
             light = np.minimum(light + rng.uniform(0, 0.12), 0)  # the best-lit paper has clipped
-        photo = _expose(rng, content, light)
+        photo = expose(rng, content, light)
     else:
         photo = cv2.exp(light) * content
         if rng.random() < 0.3:
             stains = clouds(rng, shape, int(rng.integers(6, 40)))[..., None] * rng.uniform(0, 0.008)
             photo = photo * (stains + rng.uniform(0.8, 0.96)) + rng.uniform(0, 10)
-    photo = _develop(rng, photo, noisy=handheld or rng.random() < 0.25)
+    photo = develop(rng, photo, noisy=handheld or rng.random() < 0.25)
     if np.array_equal(photo[::8, ::8, 0], photo[::8, ::8, 2]):
         light = shadows.coloured(cv2.cvtColor(light, cv2.COLOR_RGB2GRAY), np.ones(3))
     return Sample(photo, content, light, shadow, on_page)

@@ -22,7 +22,7 @@ LATIN = "eeeeetttaaaooiiinnnssshhrrddllcumwfgypbvkETAS"
 FIGURES = "ABCDEGHKLMNOPRSTU0123456789012345$.*-"
 CHINESE = _span(0x4E00, 0x7FFF)
 
-# Style -> (font file pattern, alphabet). docs/training.md lists the Debian packages.
+# Style -> (font file pattern, alphabet). training/fonts.txt lists the Debian packages.
 STYLES = {
     "print": [
         ("LiberationS*.ttf", LATIN),

@@ -15,11 +15,11 @@ def remove_shadow(pixels: np.ndarray, alpha: np.ndarray | None, options: Options
     if options.strength == 0:
         return pixels
     small = shrink(pixels, alpha)
-    gain = cv2.exp(-estimate_page(small).log_light)
-    curve = None
+    log_light = estimate_page(small).log_light
+    light, curve = cv2.exp(log_light), None
     if options.look == "scan":
-        gain = gain * scan.whitening(relight(small, gain))
+        light = light * scan.paper_colour(relight(small, light))
         curve = scan.tone_curve(pixels.dtype, options.strength)
-    elif gain.max() == 1:
+    elif not log_light.any():
         return pixels
-    return relight(pixels, cv2.pow(gain, options.strength), curve)
+    return relight(pixels, cv2.pow(light, options.strength), curve)

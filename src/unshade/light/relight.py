@@ -1,4 +1,4 @@
-"""The one pass at full size: multiply a photo by a small, smoothly enlarged map of gains."""
+"""The one pass at full size: divide a photo by a small, smoothly enlarged map of its light."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,7 +7,7 @@ import numpy as np
 
 from unshade.light.runtime import thread_count
 
-BAND_PIXELS = 400_000  # a band's gains stay in the cache, and memory stays flat at any size
+BAND_PIXELS = 500_000  # a band's light stays in the cache, and memory stays flat at any size
 
 
 def _stretch_rows(gain: np.ndarray, height: int) -> tuple[np.ndarray, int]:
@@ -20,33 +20,39 @@ def _stretch_rows(gain: np.ndarray, height: int) -> tuple[np.ndarray, int]:
     return cv2.warpAffine(gain, to_source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), step
 
 
-def relight(pixels: np.ndarray, gain: np.ndarray, curve: np.ndarray | None = None) -> np.ndarray:
-    """Return `pixels` times `gain`, rounded and clipped.
+def relight(pixels: np.ndarray, light: np.ndarray, curve: np.ndarray | None = None) -> np.ndarray:
+    """Return `pixels` over `light`, rounded and clipped. Where the light is 1, they are unchanged.
 
     Args:
         pixels: HxW or HxWx3, uint8 or uint16.
-        gain: float32 RGB of any size. It stays float throughout: 8 bits would band in deep shadow.
+        light: float32 RGB of any size. It stays float: in 8 bits it is no faster, and it bands.
         curve: A table with an entry for every pixel value, applied last.
     """
     height, width = pixels.shape[:2]
     if pixels.ndim == 2:
-        gain = cv2.cvtColor(gain, cv2.COLOR_RGB2GRAY)
-    gain, step = _stretch_rows(gain, height)
+        light = cv2.cvtColor(light, cv2.COLOR_RGB2GRAY)
+    gain, step = _stretch_rows(1 / light, height)
     rows = max(4, BAND_PIXELS // (width * step))
     depth = cv2.CV_8U if pixels.dtype == np.uint8 else cv2.CV_16U
     result = np.empty(pixels.shape, pixels.dtype)
 
-    def relight_band(first: int) -> None:
-        band = slice(first * step, (first + rows) * step)
-        # One more row of gains on each side makes the bands meet without a seam.
-        above = min(first, 1)
-        coarse = gain[first - above : first + rows + 1]
-        fine = cv2.resize(coarse, (width, len(coarse) * step))[above * step :]
-        out = result[band]
-        cv2.multiply(pixels[band], fine[: len(out)], dst=out, dtype=depth)
-        if curve is not None:
-            cv2.LUT(out, curve, dst=out)
+    def relight_bands(firsts: np.ndarray) -> None:
+        # Fresh memory for each band would cost more than the arithmetic.
+        buffer = np.empty(((rows + 2) * step, *pixels.shape[1:]), np.float32)
+        for first in firsts:
+            # One more row on each side makes the bands meet without a seam.
+            above = min(first, 1)
+            coarse = gain[first - above : first + rows + 1]
+            fine = buffer[: len(coarse) * step]
+            cv2.resize(coarse, (width, len(fine)), dst=fine)
+            band = slice(first * step, (first + rows) * step)
+            out = result[band]
+            cv2.multiply(pixels[band], fine[above * step :][: len(out)], dst=out, dtype=depth)
+            if curve is not None:
+                cv2.LUT(out, curve, dst=out)
 
-    with ThreadPoolExecutor(thread_count()) as pool:
-        list(pool.map(relight_band, range(0, len(gain), rows)))
+    firsts = np.arange(0, len(gain), rows)
+    threads = min(thread_count(), len(firsts))
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(relight_bands, np.array_split(firsts, threads)))
     return result

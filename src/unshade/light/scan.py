@@ -8,29 +8,36 @@ from unshade.light.features import STROKE_WIDTH, close, lit_colour
 # Brightness as a share of the paper's, before and after. The top is steep, so that the paper's
 # grain turns white while pencil, a tenth darker than the paper, keeps its contrast.
 TONES = np.array([[0, 0], [0.2, 0.08], [0.55, 0.45], [0.9, 0.88], [0.965, 1], [1, 1]])
-PAPER_RANGE = 0.06  # log; what is this near the paper's colour is paper
-STRONGEST_CAST = 1.9  # between channels; more is the colour of the page, not of the lamp
+PAPER_LIKE = 0.9  # of the lit colour, in every channel
+BARE = 0.94  # of the closing; anything darker has a mark on it
+STRONGEST_CAST = 2.2  # between channels; more is the colour of the page, not of the lamp
+DARKEST_PAPER = 48
 
 
-def whitening(even: np.ndarray) -> np.ndarray:
-    """Return the gains, HxWx3 float32, that turn the paper of a small, evenly lit photo white."""
-    log_closed = np.log(close(even, STROKE_WIDTH) + np.float32(1))
-    lit = np.log(lit_colour(even) + 1)
-    brightest_marks = np.percentile(even.max(axis=2), 99.9)
-    typical = np.median(log_closed[::4, ::4].max(axis=2))
-    if np.ptp(lit) > np.log(STRONGEST_CAST) or (
-        brightest_marks > 2 * np.exp(typical) > 0 and lit.max() < np.log(brightest_marks / 1.3)
-    ):
-        # Light print on a dark or strongly coloured ground: there is no paper to whiten.
+def _is_reversed(even: np.ndarray) -> bool:
+    """Say whether the print is lighter than its ground: then most detail is bright, not dark."""
+    grey = cv2.cvtColor(even, cv2.COLOR_RGB2GRAY)
+    detail = cv2.subtract(grey, cv2.medianBlur(grey, 5), dtype=cv2.CV_32F)
+    return bool(np.median(grey[::4, ::4]) < 140 and (detail * detail * detail).mean() > 1)
+
+
+def paper_colour(even: np.ndarray) -> np.ndarray:
+    """Return the paper's colour, 0 to 1, at each place in a small, evenly lit RGB photo.
+
+    Dividing by it whitens the paper. A dark or strongly coloured page has none, and gets ones.
+    """
+    closed = close(even, STROKE_WIDTH)
+    lit = np.maximum(lit_colour(closed), 1)
+    if lit.max() < DARKEST_PAPER or lit.max() > STRONGEST_CAST * lit.min() or _is_reversed(even):
         return np.ones(even.shape, np.float32)
-    paper = (np.abs(log_closed - lit).max(axis=2) < 2 * PAPER_RANGE) & (
-        (log_closed - np.log(even + np.float32(1))).max(axis=2) < PAPER_RANGE
-    )
+    paper = cv2.inRange(closed, lit * PAPER_LIKE, lit / PAPER_LIKE)
+    paper &= cv2.inRange(even, cv2.convertScaleAbs(closed, alpha=BARE), closed)
     # Average the bare paper near each place; far from any, fall back on the lit colour.
-    weight = cv2.blur(paper.astype(np.float32), (31, 31))[..., None]
-    total = cv2.blur(even * paper[..., None].astype(np.float32), (31, 31))
-    local = (total + 0.01 * np.exp(lit)) / (weight + 0.01)
-    return np.asarray(255 / np.maximum(local, 48), np.float32)
+    total, weight = (
+        cv2.boxFilter(plane, cv2.CV_32F, (25, 25))
+        for plane in (cv2.bitwise_and(even, even, mask=paper), cv2.merge([paper] * 3))
+    )
+    return cv2.add(total, (*(0.01 * lit).tolist(), 0)) / (weight + 2.55)
 
 
 def tone_curve(dtype: np.dtype, strength: float) -> np.ndarray:

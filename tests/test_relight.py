@@ -1,0 +1,29 @@
+import cv2
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from unshade.light.relight import relight
+
+
+def ramp(darkest, rows=200):
+    return np.tile(np.geomspace(1, darkest, rows, dtype=np.float32)[:, None, None], (1, 5, 3))
+
+
+@given(st.integers(1, 3000), st.integers(1, 2000), st.floats(0.2, 1))
+def test_bands_meet_without_a_seam(height, width, darkest):
+    result = relight(np.full((height, width, 3), 40, np.uint8), ramp(darkest))
+    assert np.abs(result - 40 / cv2.resize(ramp(darkest), (width, height))).max() < 1.5
+
+
+def test_deep_shadow_shows_no_contours():
+    result = relight(np.full((4000, 600), 20, np.uint8), ramp(0.08))
+    assert np.abs(np.diff(result.astype(int), axis=0)).max() == 1
+
+
+@given(st.floats(0.05, 1.3), st.sampled_from([np.uint8, np.uint16]))
+def test_pixels_in_full_light_are_unchanged_whatever_is_beside_them(beside, dtype):
+    pixels = np.random.default_rng(0).integers(np.iinfo(dtype).max, size=(90, 400, 3), dtype=dtype)
+    light = np.ones((9, 40, 3), np.float32)
+    light[:, 30:] = beside
+    assert np.array_equal(relight(pixels, light)[:, :290], pixels[:, :290])
