@@ -178,6 +178,20 @@ def test_sixteen_bits_stay_sixteen_bits(suffix, channels):
     assert unevenness(cleaned) < 0.03
 
 
+@pytest.mark.parametrize("orientation", [1, 3, 6])
+@pytest.mark.parametrize("photometric", ["rgb", "minisblack", "miniswhite"])
+def test_a_deep_tiff_comes_out_upright_and_the_right_way_round(photometric, orientation):
+    upright = PHOTO if photometric == "rgb" else PHOTO.convert("L")
+    stored = upright.transpose(STORED[orientation]) if orientation > 1 else upright
+    deep = np.asarray(stored).astype(np.uint16) * 257
+    buffer = io.BytesIO()
+    tags = [(274, "H", 1, orientation, False)]
+    samples = ~deep if photometric == "miniswhite" else deep
+    tifffile.imwrite(buffer, samples, photometric=photometric, extratags=tags)
+    result = tifffile.imread(io.BytesIO(unshade.remove(buffer.getvalue(), strength=0)))
+    assert np.array_equal(result // 257, upright)
+
+
 def test_every_page_of_a_tiff_keeps_its_own_size_mode_and_resolution():
     fax = Image.fromarray(page((300, 200))).convert("1")
     buffer = io.BytesIO()

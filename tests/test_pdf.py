@@ -26,7 +26,7 @@ def make_pdf(contents=(FULL_PAGE,), photo=None, **entries):
         "ColorSpace": Name.DeviceRGB,
         "Filter": Name.DCTDecode,
     }
-    data = photo if isinstance(photo, bytes) else encoded(photo, "JPEG", quality=85)
+    data = photo if isinstance(photo, bytes) else encoded(photo, "JPEG", quality=60)
     scan = pdf.make_stream(data, Subtype=Name.Image, **described | entries)
     images = Dictionary(Scan=scan)
     form = pdf.make_stream(
@@ -107,6 +107,10 @@ ENCODINGS = {
     "inverted": (
         zlib.compress((~GREY).tobytes()),
         FLATE | {"ColorSpace": Name.DeviceGray, "Decode": [1, 0]},
+    ),
+    "deflated JPEG": (
+        zlib.compress(encoded(shadowed(), "JPEG")),
+        {"Filter": [Name.FlateDecode, Name.DCTDecode]},
     ),
     "inverted JPEG": (encoded(~GREY, "JPEG"), {"ColorSpace": Name.DeviceGray, "Decode": [1, 0]}),
     "CMYK JPEG": (

@@ -66,11 +66,11 @@ def test_a_hard_edge_leaves_no_outline():
 
 def test_colour_blocks_half_in_shadow_keep_their_colour():
     clean = page()
-    blocks = {np.s_[380:620, 200:680]: (200, 50, 40), np.s_[700:900, 90:480]: (70, 130, 200)}
-    for box, colour in blocks.items():
+    blocks = [(np.s_[380:620, 200:680], (200, 50, 40)), (np.s_[700:900, 90:480], (70, 130, 200))]
+    for box, colour in blocks:
         clean[box] = colour
     difference = np.linalg.norm(lab(unshade.remove(photograph(clean))) - lab(clean), axis=2)
-    assert max(difference[box].mean() for box in blocks) < 5
+    assert max(difference[box].mean() for box, _ in blocks) < 5
 
 
 def test_a_blue_stamp_in_shadow_keeps_its_hue_and_chroma():

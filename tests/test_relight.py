@@ -10,7 +10,7 @@ def ramp(darkest, rows=200):
     return np.tile(np.geomspace(1, darkest, rows, dtype=np.float32)[:, None, None], (1, 5, 3))
 
 
-@given(st.integers(1, 3000), st.integers(1, 2000), st.floats(0.2, 1))
+@given(st.integers(1, 5000), st.integers(1, 1200), st.floats(0.2, 1))
 def test_bands_meet_without_a_seam(height, width, darkest):
     result = relight(np.full((height, width, 3), 40, np.uint8), ramp(darkest))
     assert np.abs(result - 40 / cv2.resize(ramp(darkest), (width, height))).max() < 1.5

@@ -56,6 +56,7 @@ def clean_encoded(source: EncodedImage, format: Format, options: Options) -> byt
         if (untouched := source.untouched()) is not None:
             return untouched
         cleaned = [replace(page, lossy=False) for page in cleaned]
+    del originals  # encoding needs their memory
     return encode(cleaned, format, animation=True)
 
 

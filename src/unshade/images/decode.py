@@ -17,6 +17,7 @@ from unshade.images.picture import Picture, check_size
 from unshade.images.pil import from_pil
 
 HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+METADATA_BLOCKS = (b"eXIf", b"iTXt", b"tEXt", b"zTXt", b"XMP Data")  # of PNG and GIF
 # EXIF orientation -> OpenCV's flip code, applied after 5 to 8 are transposed.
 FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 
@@ -79,23 +80,27 @@ class EncodedImage:
     def __init__(self, data: bytes) -> None:
         self.data, self.format = data, _identify(data)
         with decoding(self.format):
-            # Not Image.open, whose own pixel limit is lower than ours and global to the program.
-            self.image: ImageFile.ImageFile = Image.OPEN[self.format.name][0](io.BytesIO(data), "")
+            self.image = self._open()
             check_size(*self.image.size)
             # A JPEG's further frames are gain maps and previews, not pages.
             self.page_count: int = 1 if self.format is JPEG else getattr(self.image, "n_frames", 1)
 
+    def _open(self) -> ImageFile.ImageFile:
+        # Not Image.open, whose own pixel limit is lower than ours and global to the program.
+        return Image.OPEN[self.format.name][0](io.BytesIO(self.data), "")
+
     def pages(self) -> Iterator[Picture]:
         """Decode each page, upright."""
+        image = self._open()  # its own, so that Pillow's copy of the pixels goes with it
         for number in range(self.page_count):
             with decoding(self.format):
-                picture = _upright(*self._page(number))
+                picture = _upright(*self._page(image, number))
             yield picture
 
     def as_stored(self) -> Picture:
         """Decode the first page without turning it."""
         with decoding(self.format):
-            return self._page(0)[0]
+            return self._page(self._open(), 0)[0]
 
     def untouched(self) -> bytes | None:
         """Return the file with its pixels as they are and no location, if that can be done."""
@@ -103,13 +108,13 @@ class EncodedImage:
             image = self.image
             exif = metadata.kept_exif(image, metadata.orientation(image))
             return jpeg.relabel(self.data, metadata.dpi(image), exif, image.info.get("icc_profile"))
-        # The other formats are lossless, so writing them afresh costs nothing.
-        copy = self.format in (WEBP, AVIF) and not metadata.holds_location(self.image)
-        return self.data if copy else None
+        if self.format in (WEBP, AVIF):
+            return None if metadata.holds_location(self.image) else self.data
+        # The rest are lossless, so writing them afresh to shed their metadata costs nothing.
+        return None if any(block in self.data for block in METADATA_BLOCKS) else self.data
 
-    def _page(self, number: int) -> tuple[Picture, int]:
+    def _page(self, image: ImageFile.ImageFile, number: int) -> tuple[Picture, int]:
         """Return a page, and the EXIF orientation that is still to be applied to it."""
-        image = self.image
         if self.format is TIFF and number:
             for key in "dpi", "icc_profile":  # Pillow would carry these over from the last page
                 image.info.pop(key, None)
@@ -117,10 +122,10 @@ class EncodedImage:
         check_size(*image.size)
         orientation, exif = metadata.orientation(image), metadata.kept_exif(image)
         picture = replace(
-            self._pixels(number),
+            self._pixels(image, number),
             dpi=metadata.dpi(image),
             exif=exif,
-            lossy=self._lossy(),
+            lossy=self._lossy(image),
             duration=image.info.get("duration", 0),
         )
         if isinstance(image, JpegImagePlugin.JpegImageFile):
@@ -129,33 +134,32 @@ class EncodedImage:
             return replace(picture, dpi=_turned_dpi(picture, orientation)), 1
         return picture, orientation
 
-    def _pixels(self, number: int) -> Picture:
-        image, array = self.image, None
+    def _pixels(self, image: ImageFile.ImageFile, number: int) -> Picture:
+        array = None
         if self.format is JPEG and image.mode != "CMYK":
             array = jpeg.decode(self.data, grey=image.mode == "L")
-        elif self._deep_colour():
-            array = self._decode_deep_colour(number)
+        elif self._deep_colour(image):
+            array = self._decode_deep_colour(image, number)
         if array is None:
             return from_pil(image)
         return replace(Picture.from_array(array), icc_profile=image.info.get("icc_profile"))
 
-    def _deep_colour(self) -> bool:
+    def _deep_colour(self, image: ImageFile.ImageFile) -> bool:
         """Say whether this page is one of 16 bits that Pillow would cut to 8."""
-        image = self.image
         if image.mode not in ("RGB", "RGBA", "LA"):
             return False
         if isinstance(image, TiffImagePlugin.TiffImageFile):
             return bool(image.tag_v2[Base.BitsPerSample][0] == 16)
         return self.format is PNG and self.data[24] == 16 and self.page_count == 1
 
-    def _decode_deep_colour(self, number: int) -> np.ndarray:
-        self.image.load()  # OpenCV would print its complaints about a broken file, and go on
+    def _decode_deep_colour(self, image: ImageFile.ImageFile, number: int) -> np.ndarray:
+        image.load()  # OpenCV would print its complaints about a broken file, and go on
         encoded = np.frombuffer(self.data, np.uint8)
         _, (array,) = cv2.imdecodemulti(encoded, cv2.IMREAD_UNCHANGED, range=(number, number + 1))
         grey = self.format is PNG and self.data[25] == 4
-        return array[..., [0, 3] if grey else [2, 1, 0, 3][: array.shape[2]]]
+        return array.take([0, 3] if grey else [2, 1, 0, 3][: array.shape[2]], axis=2)
 
-    def _lossy(self) -> bool:
+    def _lossy(self, image: ImageFile.ImageFile) -> bool:
         if self.format is WEBP:
             return b"VP8L" not in self.data
-        return self.format in (JPEG, AVIF, HEIC) or self.image.info.get("compression") == "jpeg"
+        return self.format in (JPEG, AVIF, HEIC) or image.info.get("compression") == "jpeg"

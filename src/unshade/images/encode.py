@@ -59,12 +59,13 @@ def _png(picture: Picture) -> bytes:
     # OpenCV writes 16-bit colour, and is several times faster; Pillow makes the metadata chunks.
     array = picture.to_array()
     if array.ndim == 3:
-        array = array[..., {2: [0, 0, 0, 1], 3: [2, 1, 0], 4: [2, 1, 0, 3]}[array.shape[2]]]
-    pixels = cv2.imencode(".png", array)[1].tobytes()
+        order = {2: [0, 0, 0, 1], 3: [2, 1, 0], 4: [2, 1, 0, 3]}[array.shape[2]]
+        array = array.take(order, axis=2)
+    pixels = cv2.imencode(".png", array)[1].data
     blank = Image.new("L", (1, 1))
     labelled = _save(blank, PNG, **_labels(picture))
     chunks = labelled[PNG_HEADER : len(labelled) - len(_save(blank, PNG)) + PNG_HEADER]
-    return pixels[:PNG_HEADER] + chunks + pixels[PNG_HEADER:]
+    return b"".join([pixels[:PNG_HEADER], chunks, pixels[PNG_HEADER:]])
 
 
 def _tiff_page(picture: Picture) -> bytes:
@@ -76,7 +77,7 @@ def _tiff_page(picture: Picture) -> bytes:
     if captured := exif.get_ifd(Base.ExifOffset).get(Base.DateTimeOriginal):
         tags[Base.DateTime] = tags[Base.DateTimeOriginal] = captured
     if not _beyond_pillow(picture):
-        compression = "group4" if picture.bilevel else "tiff_lzw"
+        compression = "group4" if picture.bilevel else "tiff_adobe_deflate"
         labels = _labels(replace(picture, exif=b""))
         return _save(picture.to_pil(), TIFF, compression=compression, tiffinfo=tags, **labels)
     import tifffile

@@ -11,7 +11,7 @@ from PIL import JpegImagePlugin
 from unshade.errors import UnshadeError
 from unshade.images.picture import Picture
 
-LEAST_QUALITY = 90  # lifting a shadow moves every value off the old quantisation grid
+GOOD_QUALITY = 90  # lifting a shadow moves every value off the old grid, so a finer one is kinder
 START, END = b"\xff\xd8", b"\xff\xd9"
 APP0, APP1, APP2, ADOBE, SCAN = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA
 SEGMENT_LIMIT = 65533
@@ -41,16 +41,20 @@ def matching_settings(source: JpegImagePlugin.JpegImageFile) -> tuple[int, str]:
     """Return the least quality and subsampling that are nowhere coarser than the source's."""
     luma, *chroma = (source.quantization[table] for *_, table in source.layer)
     finest = np.array([luma, np.min(chroma, axis=0) if chroma else [255] * 64])
-    fine_enough = (q for q in range(LEAST_QUALITY, 100) if (_standard_tables(q) <= finest).all())
+    fine_enough = (q for q in range(10, 100) if (_standard_tables(q) <= finest).all())
     return next(fine_enough, 100), "420" if JpegImagePlugin.get_sampling(source) == 2 else "444"
 
 
-def encode(picture: Picture) -> bytes:
+def encode(picture: Picture, least_quality: int = GOOD_QUALITY) -> bytes:
     """Encode an opaque 8-bit picture's pixels alone."""
     quality, subsampling = picture.jpeg
     colours = "RGB" if picture.pixels.ndim == 3 else "GRAY"
     pixels = np.atleast_3d(picture.pixels)
-    return bytes(simplejpeg.encode_jpeg(pixels, quality, colours, subsampling, fastdct=False))
+    return bytes(
+        simplejpeg.encode_jpeg(
+            pixels, max(quality, least_quality), colours, subsampling, fastdct=False
+        )
+    )
 
 
 def _segment(marker: int, payload: bytes) -> bytes:

@@ -8,16 +8,16 @@ import numpy as np
 from unshade.light.runtime import thread_count
 
 BAND_PIXELS = 500_000  # a band's light stays in the cache, and memory stays flat at any size
+GAINS_A_ROW = 4  # interpolating finer than this between two rows of the light shows nothing
 
 
-def _stretch_rows(gain: np.ndarray, height: int) -> tuple[np.ndarray, int]:
-    """Resample `gain` so that each row stands for a whole number of the photo's rows."""
-    step = max(1, height // len(gain))
+def _stretch_rows(gain: np.ndarray, height: int, step: int) -> np.ndarray:
+    """Resample `gain` so that each of its rows stands for exactly `step` of the photo's."""
     scale = step * len(gain) / height
     to_source = np.array([[1, 0, 0], [0, scale, (scale - 1) / 2]])
     size = (gain.shape[1], -(-height // step))
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(gain, to_source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), step
+    return cv2.warpAffine(gain, to_source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def relight(pixels: np.ndarray, light: np.ndarray, curve: np.ndarray | None = None) -> np.ndarray:
@@ -31,28 +31,38 @@ def relight(pixels: np.ndarray, light: np.ndarray, curve: np.ndarray | None = No
     height, width = pixels.shape[:2]
     if pixels.ndim == 2:
         light = cv2.cvtColor(light, cv2.COLOR_RGB2GRAY)
-    gain, step = _stretch_rows(1 / light, height)
+    step = max(1, height // len(light))
+    sharing = max(1, step // GAINS_A_ROW)  # rows of the photo that use one row of gains
+    zoom = step // sharing
+    step = zoom * sharing
+    gain = _stretch_rows(1 / light, height, step)
     rows = max(4, BAND_PIXELS // (width * step))
     depth = cv2.CV_8U if pixels.dtype == np.uint8 else cv2.CV_16U
     result = np.empty(pixels.shape, pixels.dtype)
+    firsts = range(0, len(gain), rows)
+    waiting = iter(firsts)
 
-    def relight_bands(firsts: np.ndarray) -> None:
+    def relight_bands() -> None:
         # Fresh memory for each band would cost more than the arithmetic.
-        buffer = np.empty(((rows + 2) * step, *pixels.shape[1:]), np.float32)
-        for first in firsts:
+        buffer = np.empty(((rows + 2) * zoom, *pixels.shape[1:]), np.float32)
+        for first in waiting:
             # One more row on each side makes the bands meet without a seam.
             above = min(first, 1)
             coarse = gain[first - above : first + rows + 1]
-            fine = buffer[: len(coarse) * step]
-            cv2.resize(coarse, (width, len(fine)), dst=fine)
-            band = slice(first * step, (first + rows) * step)
-            out = result[band]
-            cv2.multiply(pixels[band], fine[above * step :][: len(out)], dst=out, dtype=depth)
+            size = (width, len(coarse) * zoom)
+            fine = cv2.resize(coarse, size, dst=buffer[: size[1]])[above * zoom :]
+            top, bottom = first * step, min((first + rows) * step, height)
+            for row in range(top, min(top + sharing, bottom)):
+                out = result[row:bottom:sharing]
+                cv2.multiply(pixels[row:bottom:sharing], fine[: len(out)], dst=out, dtype=depth)
             if curve is not None:
-                cv2.LUT(out, curve, dst=out)
+                cv2.LUT(result[top:bottom], curve, dst=result[top:bottom])
 
-    firsts = np.arange(0, len(gain), rows)
+    # This thread works too: if it only waited, its helpers would often be put on one core.
     threads = min(thread_count(), len(firsts))
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(relight_bands, np.array_split(firsts, threads)))
+        helpers = [pool.submit(relight_bands) for _ in range(threads - 1)]
+        relight_bands()
+        for helper in helpers:
+            helper.result()
     return result

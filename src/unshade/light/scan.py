@@ -30,8 +30,10 @@ def paper_colour(even: np.ndarray) -> np.ndarray:
     lit = np.maximum(lit_colour(closed), 1)
     if lit.max() < DARKEST_PAPER or lit.max() > STRONGEST_CAST * lit.min() or _is_reversed(even):
         return np.ones(even.shape, np.float32)
-    paper = cv2.inRange(closed, lit * PAPER_LIKE, lit / PAPER_LIKE)
-    paper &= cv2.inRange(even, cv2.convertScaleAbs(closed, alpha=BARE), closed)
+    paper = cv2.bitwise_and(
+        cv2.inRange(closed, lit * PAPER_LIKE, lit / PAPER_LIKE),
+        cv2.inRange(even, cv2.convertScaleAbs(closed, alpha=BARE), closed),
+    )
     # Average the bare paper near each place; far from any, fall back on the lit colour.
     total, weight = (
         cv2.boxFilter(plane, cv2.CV_32F, (25, 25))

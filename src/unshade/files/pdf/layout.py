@@ -75,7 +75,7 @@ def _trace(
                 glyph = state.font_size**2 / 2 * (m.a * m.d - m.b * m.c)
                 drawn.type_share += drawn.share(glyph * _characters(operands[-1]))
             case "Do", 1:
-                child = resources.get("/XObject", {}).get(str(operands[0]))
+                child = resources.get("/XObject", pikepdf.Dictionary()).get(str(operands[0]))
                 if not isinstance(child, pikepdf.Stream):
                     continue
                 if child.get("/Subtype") == Name.Image:

@@ -1,5 +1,6 @@
 """Clean the scanned images of a PDF in place, and leave everything else in it as it is."""
 
+import io
 import json
 import shutil
 from collections.abc import Iterator
@@ -18,12 +19,14 @@ from unshade.files.atomic import writing
 from unshade.files.parallel import in_order
 from unshade.files.pdf.layout import find_scans
 from unshade.files.pdf.streams import ImageStream, image_stream, spooled_objects
+from unshade.images import jpeg
 from unshade.images.decode import EncodedImage, decoding
 from unshade.images.formats import PDF
 from unshade.images.picture import Picture, check_size
 from unshade.images.pil import from_pil
 from unshade.options import Options
 
+RECOMPRESSED = (80, "420")  # for JPEG 2000 and CMYK, which have no RGB JPEG settings to match
 # Entries that describe the old pixels.
 REPLACED = ("/Length", "/Filter", "/DecodeParms", "/Decode", "/DL", "/SMaskInData")
 
@@ -79,13 +82,16 @@ def _channels(image: Object) -> int | None:
 def _content(image: Object) -> EncodedImage | Picture:
     details = pikepdf.PdfImage(cast(pikepdf.Stream, image))
     plain = _channels(image) in (1, 3) and list(image.get("/Decode", [0, 1]))[:2] == [0, 1]
-    if plain and details.filters == ["/DCTDecode"]:
-        return EncodedImage(image.read_raw_bytes())
+    if plain and details.filters[-1:] == ["/DCTDecode"]:
+        file = io.BytesIO()
+        details.extract_to(stream=file, apply_mask=False)
+        return EncodedImage(file.getvalue())
     if plain and details.bits_per_component == 16 and details.filters != ["/JPXDecode"]:
         samples = np.frombuffer(image.read_bytes(), ">u2").astype(np.uint16)
         return Picture.from_array(samples.reshape(details.height, details.width, -1))
     picture = from_pil(details.as_pil_image(apply_mask=False))
-    return replace(picture, lossy=not {"/DCTDecode", "/JPXDecode"}.isdisjoint(details.filters))
+    lossy = not {"/DCTDecode", "/JPXDecode"}.isdisjoint(details.filters)
+    return replace(picture, lossy=lossy, jpeg=RECOMPRESSED)
 
 
 def _scans(pdf: pikepdf.Pdf) -> Iterator[Scan]:
@@ -118,7 +124,9 @@ def _clean(scan: Scan, options: Options) -> tuple[str, ImageStream | None]:
     picture = clean_picture(original, options)
     if picture is original:
         return scan.reference, None
-    new = image_stream(picture.on_white())
+    # A scan keeps its own JPEG quality, and no more, so that an archive keeps its size.
+    picture = picture.on_white()
+    new = image_stream(picture, jpeg.encode(picture, least_quality=0) if picture.lossy else None)
     entries = {
         key: value for key, value in scan.entries.items() if key not in REPLACED
     } | new.entries

@@ -59,7 +59,7 @@ def image_stream(picture: Picture, as_jpeg: bytes | None = None) -> ImageStream:
         "/BitsPerComponent": entries["/BitsPerComponent"],
         "/Columns": pixels.shape[1],
     }
-    return ImageStream(zlib.compress(predicted.data, 3), entries)
+    return ImageStream(zlib.compress(predicted.data), entries)
 
 
 class Objects:
