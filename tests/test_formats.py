@@ -119,6 +119,13 @@ def test_profile_resolution_and_date_stay_and_location_goes(format, photo):
         assert image.info["dpi"] == pytest.approx((300, 150), abs=0.02)
 
 
+def test_an_untouched_jpeg_keeps_a_resolution_that_only_its_exif_states():
+    exif = Image.Exif()
+    exif.update({Base.XResolution: 300, Base.YResolution: 300, Base.ResolutionUnit: 2})
+    data = encoded(Image.fromarray(page()).convert("CMYK"), "JPEG", exif=exif)
+    assert opened(unshade.remove(data)).info["dpi"] == (300, 300)
+
+
 def test_turning_a_photo_turns_its_resolution():
     data = encoded(PHOTO, "JPEG", exif=camera_exif(6), dpi=(300, 150))
     assert opened(unshade.remove(data)).info["dpi"] == (150, 300)

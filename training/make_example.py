@@ -43,7 +43,7 @@ def example_page(fonts: Path) -> np.ndarray:
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--seed", default=0)
+@click.option("--seed", default=150)
 @click.option("--fonts", type=Path, default="/usr/share/fonts")
 def main(seed: int, fonts: Path) -> None:
     """Write examples/photo.jpg and docs/before-after.jpg."""

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F  # noqa: N812
 
-from unshade.light.features import CLOSED_PLANES, PLANES
+from unshade.light.features import CLOSED_PLANES, GRAIN_PLANE, GREEN_PLANE, PLANES
 
 
 class Residual(nn.Module):
@@ -47,6 +47,42 @@ class Up(nn.Module):
         return self.mix(skip + F.interpolate(self.narrow(x), scale_factor=2.0, mode="bilinear"))
 
 
+class Verdict(nn.Module):
+    """Says whether a page is unevenly lit at all, which is what keeps clean pages untouched.
+
+    Besides the U-Net's deepest features it is told the plain facts that set a photo apart from a
+    scan or a slide: how much has no grain, how near it comes to black and white, and how sure the
+    U-Net is of a shadow. Left to find those for itself, it took printed gradients for shading.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.deep = nn.Sequential(nn.LayerNorm(2 * width), nn.Linear(2 * width, 24))
+        self.decide = nn.Sequential(
+            nn.Linear(24 + 16, 64), nn.ReLU(), nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 1)
+        )
+
+    def forward(self, deep: Tensor, planes: Tensor, light: Tensor, shadow: Tensor) -> Tensor:
+        def mean_and_peak(maps: Tensor) -> Tensor:
+            flat = maps.flatten(2)
+            return torch.cat([flat.mean(2), flat.amax(2)], dim=1)
+
+        grain, photo = planes[:, GRAIN_PLANE], planes[:, GREEN_PLANE]
+        depth, sure = F.avg_pool2d(-light[:, 1:2], 4), F.avg_pool2d(shadow, 4)
+        facts = [
+            *(
+                (cells < 0.02).float().mean((2, 3)) * 6 - 3
+                for cells in (grain, F.max_pool2d(grain, 4))
+            ),
+            mean_and_peak(F.max_pool2d(photo, 4)) * 2,
+            mean_and_peak(F.max_pool2d(-photo, 4)) * 2,
+            mean_and_peak(torch.cat([depth * 2, sure / 4, torch.sigmoid(sure) * 2], dim=1)),
+            mean_and_peak(torch.sigmoid(sure - 3) * depth * 4),
+            mean_and_peak(F.max_pool2d(depth, 2, stride=1) + F.max_pool2d(-depth, 2, stride=1)) * 6,
+        ]
+        return self.decide(torch.cat([self.deep(mean_and_peak(deep)), *facts], dim=1))[:, 0] * 2
+
+
 class PageNetwork(nn.Module):
     """Maps `page_features` (B, H, W, 8), with H and W multiples of 32, to four outputs.
 
@@ -70,10 +106,8 @@ class PageNetwork(nn.Module):
             ]
         )
         self.ups = nn.ModuleList([Up(96, 64, 2), Up(64, 48, 1), Up(48, 32, 1), Up(32, 16, 1)])
-        self.head = nn.Conv2d(16, 6, 1)
-        self.verdict = nn.Sequential(
-            nn.LayerNorm(192), nn.Linear(192, 48), nn.ReLU(), nn.Linear(48, 1)
-        )
+        self.head = nn.Conv2d(16, 7, 1)
+        self.verdict = Verdict(96)
         nn.init.zeros_(self.head.weight)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -82,11 +116,17 @@ class PageNetwork(nn.Module):
         for down in self.downs:
             x = down(x)
             skips.append(x)
-        summary = torch.cat([x.mean(dim=(2, 3)), x.amax(dim=(2, 3))], dim=1)
         for up, skip in zip(self.ups, reversed(skips[:-1]), strict=True):
             x = up(x, skip)
-        rest, gate, shadow, trust = self.head(x).float().contiguous().split([3, 1, 1, 1], dim=1)
+        outputs = self.head(x).float().contiguous()
+        rest, grey_gate, shadow, trust, tint_gate = outputs.split([3, 1, 1, 1, 1], dim=1)
         # On bare paper the closing is the light, exactly, so the network need only let it through.
-        closed = F.avg_pool2d(planes, 2)[:, CLOSED_PLANES].contiguous()
-        light = rest / 4 + torch.sigmoid(gate) * closed
-        return light, shadow * 4, torch.sigmoid(trust), self.verdict(summary).float()[:, 0]
+        # On a coloured panel its brightness still shows the shadow's edge, but its tint is print.
+        half = F.avg_pool2d(planes, 2).contiguous()
+        closed = half[:, CLOSED_PLANES]
+        grey = closed.mean(dim=1, keepdim=True)
+        light = rest / 4 + grey_gate.sigmoid() * grey + tint_gate.sigmoid() * (closed - grey)
+        shadow = shadow * 4
+        with torch.autocast("cpu", enabled=False):
+            uneven = self.verdict(skips[-1].float(), half, light.detach(), shadow.detach())
+        return light, shadow, torch.sigmoid(trust), uneven

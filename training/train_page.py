@@ -30,6 +30,9 @@ def losses(network: PageNetwork, batch: Batch, bfloat16: bool) -> dict[str, Tens
     # Which paper counts as best lit is a matter of taste; whether the page comes out even is not.
     offset = (error * weight).sum((2, 3), keepdim=True) / weight.sum((2, 3), keepdim=True)
     level = ((error - offset).abs() * weight).mean() + 0.3 * offset.abs().mean()
+    # A wrong tint shows far more than the same error in brightness.
+    tint = error - offset - (error - offset).mean(dim=1, keepdim=True)
+    tint = (tint.abs() * weight).mean()
     slopes = torch.zeros(())
     for _ in range(3):
         slopes = slopes + (error.diff(dim=2).abs() * weight[:, :, 1:]).mean()
@@ -38,10 +41,11 @@ def losses(network: PageNetwork, batch: Batch, bfloat16: bool) -> dict[str, Tens
     detail = F.interpolate(trust, scale_factor=2.0) * batch.detail
     return {
         "level": level,
+        "tint": 1.5 * tint,
         "slopes": slopes,
         "detail": 3 * F.l1_loss(detail, batch.light_detail),
         "shadow": 0.03 * F.binary_cross_entropy_with_logits(shadow, batch.shadow, batch.weight),
-        "uneven": 0.06 * F.binary_cross_entropy_with_logits(uneven, batch.uneven),
+        "uneven": 0.04 * F.binary_cross_entropy_with_logits(uneven, batch.uneven),
     }
 
 

@@ -80,6 +80,11 @@ def gradient(rng: Rng, shape: Shape) -> np.ndarray:
     start = panel_colour(rng)
     ends = [panel_colour(rng), np.full(3, 255.0), start * rng.uniform(0.2, 0.8), (start + 255) / 2]
     stops = [start, pick(rng, ends)]
+    if rng.random() < 0.25:  # grey to grey is the gradient most like shading
+        stops = [
+            np.full(3, pick(rng, [255.0, rng.uniform(0, 255)])),
+            np.full(3, rng.uniform(0, 230)),
+        ]
     if rng.random() < 0.2:
         stops.append(pick(rng, [start, panel_colour(rng)]))
     if rng.random() < 0.25:
@@ -180,7 +185,7 @@ def panel(press: Press, area: np.ndarray) -> None:
         area[:] = fill(rng, area.shape)
     else:
         blend(area, outline(rng, area.shape), fill(rng, area.shape))
-    if rng.random() < 0.8:
+    if rng.random() < 0.7:
         pick(rng, [paragraph, paragraph, headline])(press, inset(rng, area, 0.15))
 
 

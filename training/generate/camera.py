@@ -140,7 +140,7 @@ def develop(rng: Rng, photo: np.ndarray, noisy: bool) -> np.ndarray:
         photo = cv2.addWeighted(photo, 1 + sharpness, soft, -sharpness, 0)
     if noisy:
         noise = blocks.somewhere(rng, _noise_sheet(photo.shape), *photo.shape[:2])
-        photo = cv2.scaleAdd(noise, log_uniform(rng, 0.1, 2.5), photo)
+        photo = cv2.scaleAdd(noise, log_uniform(rng, 0.17, 2.5), photo)
     stored = cv2.convertScaleAbs(np.maximum(photo, 0))
     if rng.random() < 0.3:
         _, jpeg = cv2.imencode(
@@ -159,6 +159,7 @@ def capture(rng: Rng, stock: Stock, page: np.ndarray, shape: Shape, on_screen: b
     the same, so that a lack of noise is never enough to rule one out.
     """
     handheld = rng.random() < (0.15 if on_screen else 0.72)
+    scanned = not handheld and rng.random() < (0.06 if on_screen else 0.35)
     content, on_page = frame(rng, stock, page, shape, handheld)
     if rng.random() < 0.5:
         content = np.ascontiguousarray(content[..., ::-1])
@@ -170,10 +171,10 @@ def capture(rng: Rng, stock: Stock, page: np.ndarray, shape: Shape, on_screen: b
         photo = expose(rng, content, light)
     else:
         photo = cv2.exp(light) * content
-        if rng.random() < 0.3:
+        if scanned:
             stains = clouds(rng, shape, int(rng.integers(6, 40)))[..., None] * rng.uniform(0, 0.008)
             photo = photo * (stains + rng.uniform(0.8, 0.96)) + rng.uniform(0, 10)
-    photo = develop(rng, photo, noisy=handheld or rng.random() < 0.25)
+    photo = develop(rng, photo, noisy=handheld or (scanned and rng.random() < 0.7))
     if np.array_equal(photo[::8, ::8, 0], photo[::8, ::8, 2]):
         light = shadows.coloured(cv2.cvtColor(light, cv2.COLOR_RGB2GRAY), np.ones(3))
     return Sample(photo, content, light, shadow, on_page)

@@ -53,6 +53,13 @@ def _band(press: Press, page: np.ndarray) -> None:
     )
 
 
+def _boxes(press: Press, page: np.ndarray, count: int) -> None:
+    """Print panels and pictures wherever they fall, over the layout."""
+    for _ in range(count):
+        box = somewhere(press.rng, page, *page.shape[:2] * press.rng.uniform(0.15, 0.65, 2))
+        pick(press.rng, [blocks.panel, blocks.panel, blocks.picture])(press, box)
+
+
 def _mark_up(press: Press, page: np.ndarray) -> None:
     for mark in (blocks.highlighter, blocks.stamp, blocks.barcode):
         if press.rng.random() < 0.15:
@@ -92,6 +99,7 @@ def document(rng: Rng, stock: Stock) -> np.ndarray:
     _lay_out(press, inset(rng, page, 0.14), int(rng.integers(0, 6)), mix)
     if rng.random() < 0.15:
         _band(press, page)
+    _boxes(press, page, pick(rng, [0, 0, 0, 0, 0, 1, 2]))
     _mark_up(press, page)
     return page
 
@@ -120,6 +128,7 @@ def slide(rng: Rng, stock: Stock) -> np.ndarray:
         page[:] = blocks.photograph(rng, stock, page.shape)
     if rng.random() < 0.3:
         blocks.paragraph(press, somewhere(rng, page, *page.shape[:2] * rng.uniform(0.15, 0.9, 2)))
+        _boxes(press, page, pick(rng, [0, 0, 1, 2]))
         return page
     if rng.random() < 0.2:
         blocks.drawing(press, page)

@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,22 +31,27 @@ class Recipe:
     threads: int = 1
 
 
-def _read(path: Path, size: int = -1) -> bytes:
+def _read_image(path: Path) -> EncodedImage | None:
+    """Return the image in a file, or None if the file is a PDF."""
     try:
         with path.open("rb") as file:
-            return file.read(size)
+            return None if is_pdf(file.peek()) else EncodedImage(file)
     except OSError as error:
         raise UnshadeError(f"cannot read it: {error.strerror or error}") from error
 
 
-def _book_pages(sources: tuple[Path, ...]) -> Iterator[tuple[str, bytes]]:
+def _book_images(sources: tuple[Path, ...]) -> Iterator[tuple[str, EncodedImage]]:
     for path in sources:
-        name = str(path) if len(sources) > 1 else ""
-        with blaming(name):
-            data = _read(path)
-            if is_pdf(data):
+        with blaming(str(path)):
+            if not (image := _read_image(path)):
                 raise UnshadeError("only images can be bound into a PDF; clean PDFs one by one")
-        yield name, data
+        yield str(path), image
+
+
+def _bind(images: Iterable[tuple[str, EncodedImage]], target: Path, recipe: Recipe) -> None:
+    from unshade.files.pdf.book import bind  # importing pikepdf would slow every start
+
+    bind(images, target, recipe.options, recipe.threads)
 
 
 @contextmanager
@@ -76,21 +81,20 @@ def convert(job: Job, recipe: Recipe) -> None:
         UnshadeError: A source cannot be used or the target cannot be written.
     """
     with _staged(job) as (sources, target):
-        if len(sources) == 1 and is_pdf(_read(sources[0], 1024)):
+        if len(sources) > 1:
+            _bind(_book_images(sources), target, recipe)
+        elif not (image := _read_image(sources[0])):
             if recipe.mask or job.format not in (None, PDF):
                 raise UnshadeError("a PDF can only be cleaned into another PDF")
             from unshade.files.pdf.scans import clean_pdf
 
             clean_pdf(sources[0], target, recipe.options, recipe.password, recipe.threads)
         elif job.format is PDF and not recipe.mask:
-            from unshade.files.pdf.book import bind
-
-            bind(_book_pages(sources), target, recipe.options, recipe.threads)
+            _bind([("", image)], target, recipe)
         else:
-            source = EncodedImage(_read(sources[0]))
             if recipe.mask:
-                result = mask_encoded(source, job.format)
+                result = mask_encoded(image, job.format)
             else:
-                result = clean_encoded(source, job.format or own_format(source), recipe.options)
+                result = clean_encoded(image, job.format or own_format(image), recipe.options)
             with writing(target) as partial:
                 partial.write_bytes(result)

@@ -56,7 +56,7 @@ def _natural_order(name: str) -> list[str]:
 
 
 def _is_output(path: Path) -> bool:
-    return path.stem.endswith((CLEANED, MASK))
+    return path.stem.endswith(CLEANED) or path.name.endswith((f"{MASK}.png", f"{MASK}.tiff"))
 
 
 def _walk(folder: Path, relative: Path, output: object) -> Iterator[Found]:
@@ -88,7 +88,7 @@ def _find(inputs: Sequence[Path], output: Path | None) -> list[Found]:
                 continue
             prefix = Path(path.resolve().name if len(inputs) > 1 else "")
             inside = list(_walk(path, prefix, output_identity))
-            found += inside or [Found(path, prefix, "the folder holds no images or PDFs")]
+            found += inside or [Found(path, prefix, "the folder holds no images or PDFs to clean")]
         elif path.with_suffix("") not in own:
             found.append(Found(path, Path(path.name)))
     return found
@@ -122,7 +122,7 @@ def _named_format(output: Path, suffix: str | None) -> Format | None:
     named = WRITABLE.get(output.suffix.lower())
     if suffix and named not in (None, WRITABLE[suffix]):
         raise UnshadeError(f"{output}: its extension is not that of --format {suffix[1:]}")
-    if not (suffix or named) and output.suffix:
+    if not (suffix or named) and output != STANDARD_STREAM:
         raise UnshadeError(f"{output}: cannot write that format; use .jpg, .png, .tiff or .pdf")
     return WRITABLE[suffix] if suffix else named
 
@@ -154,11 +154,8 @@ def _refuse_clashes(jobs: list[Job]) -> list[Job]:
 def _means_folder(output: str, batch: bool) -> bool:
     if output == "-":
         return False
-    return (
-        output.endswith(("/", os.sep))
-        or os.path.isdir(output)
-        or (batch and not named_format(Path(output)))
-    )
+    names_a_file = named_format(Path(output)) if batch else Path(output).suffix
+    return output.endswith(("/", os.sep)) or os.path.isdir(output) or not names_a_file
 
 
 def is_batch(inputs: Sequence[Path]) -> bool:
@@ -181,6 +178,8 @@ def plan(inputs: Sequence[Path], output: str | None, suffix: str | None, mask: b
     piped = STANDARD_STREAM in inputs
     target = Path(output) if output else STANDARD_STREAM if piped else None
     found, batch = _find(inputs, target), is_batch(inputs)
+    if not found:
+        raise UnshadeError("the only input is the output folder")
     to_folder = target is None or _means_folder(output or "-", batch)
     if piped and (batch or to_folder):
         raise UnshadeError("- (standard input) must be the only input, and cannot go to a folder")

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -77,17 +78,21 @@ def _upright(picture: Picture, orientation: int) -> Picture:
 class EncodedImage:
     """An image file whose header has been read. Its content decides its format, never its name."""
 
-    def __init__(self, data: bytes) -> None:
-        self.data, self.format = data, _identify(data)
+    def __init__(self, source: bytes | BinaryIO) -> None:
+        file = io.BytesIO(source) if isinstance(source, bytes) else source
+        self.format = _identify(file.read(64))
         with decoding(self.format):
+            file.seek(0)
+            check_size(*self._open(file).size)  # before a file of any length is read in
+            file.seek(0)
+            self.data = file.read()
             self.image = self._open()
-            check_size(*self.image.size)
             # A JPEG's further frames are gain maps and previews, not pages.
             self.page_count: int = 1 if self.format is JPEG else getattr(self.image, "n_frames", 1)
 
-    def _open(self) -> ImageFile.ImageFile:
+    def _open(self, file: BinaryIO | None = None) -> ImageFile.ImageFile:
         # Not Image.open, whose own pixel limit is lower than ours and global to the program.
-        return Image.OPEN[self.format.name][0](io.BytesIO(self.data), "")
+        return Image.OPEN[self.format.name][0](file or io.BytesIO(self.data), "")
 
     def pages(self) -> Iterator[Picture]:
         """Decode each page, upright."""
@@ -106,7 +111,7 @@ class EncodedImage:
         """Return the file with its pixels as they are and no location, if that can be done."""
         if self.format is JPEG:
             image = self.image
-            exif = metadata.kept_exif(image, metadata.orientation(image))
+            exif = metadata.kept_exif(image, as_stored=True)
             return jpeg.relabel(self.data, metadata.dpi(image), exif, image.info.get("icc_profile"))
         if self.format in (WEBP, AVIF):
             return None if metadata.holds_location(self.image) else self.data

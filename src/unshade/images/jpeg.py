@@ -82,8 +82,7 @@ def relabel(
         jfif |= marker == APP0
         position += 2 + length
     labels = []
-    # A JFIF header says that the colours are YCbCr, so one cannot be added beside Adobe's.
-    if jfif or all(segment[1] != ADOBE for segment in kept):
+    if jfif:  # it also says that the colours are YCbCr, so it is never added
         density = (1, *(min(round(value), 0xFFFF) for value in dpi)) if dpi else (0, 1, 1)
         labels.append(_segment(APP0, b"JFIF\0\1\1" + struct.pack(">BHHxx", *density)))
     if len(exif) > SEGMENT_LIMIT:

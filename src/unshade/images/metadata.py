@@ -9,6 +9,7 @@ KEPT = (
     Base.DateTime, Base.Make, Base.Model, Base.Artist, Base.Copyright, Base.ImageDescription,
     Base.DocumentName, Base.PageName, Base.Software,
 )  # fmt: skip
+LAYOUT = (Base.Orientation, Base.XResolution, Base.YResolution, Base.ResolutionUnit)
 STALE = (Base.MakerNote, Base.ExifImageWidth, Base.ExifImageHeight, IFD.Interop)
 
 
@@ -18,8 +19,8 @@ def orientation(image: Image.Image) -> int:
     return value if isinstance(value, int) and 1 <= value <= 8 else 1
 
 
-def kept_exif(image: Image.Image, turn: int = 1) -> bytes:
-    """Return the EXIF block to write, for pixels that are stored in the orientation `turn`."""
+def kept_exif(image: Image.Image, as_stored: bool = False) -> bytes:
+    """Return the EXIF block to write, for pixels turned upright or left `as_stored`."""
     source, kept = image.getexif(), Image.Exif()
     kept.update({tag: source[tag] for tag in KEPT if isinstance(source.get(tag), str)})
     capture = {tag: value for tag, value in source.get_ifd(IFD.Exif).items() if tag not in STALE}
@@ -27,8 +28,8 @@ def kept_exif(image: Image.Image, turn: int = 1) -> bytes:
         capture.setdefault(Base.DateTimeOriginal, source[Base.DateTimeOriginal])
     if capture:
         kept[IFD.Exif] = capture
-    if turn != 1:
-        kept[Base.Orientation] = turn
+    if as_stored:
+        kept.update({tag: source[tag] for tag in LAYOUT if source.get(tag)})
     return kept.tobytes() if kept else b""
 
 

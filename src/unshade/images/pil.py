@@ -87,7 +87,7 @@ def to_pil_like(picture: Picture, source: Image.Image) -> Image.Image:
     labels = {
         "dpi": source.info.get("dpi"),
         "icc_profile": picture.icc_profile,
-        "exif": metadata.kept_exif(source, metadata.orientation(source)),
+        "exif": metadata.kept_exif(source, as_stored=True),
     }
     image.info.update({name: value for name, value in labels.items() if value})
     return image

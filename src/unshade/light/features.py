@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 PLANES = 8
-CLOSED_PLANES = slice(0, 3)
+CLOSED_PLANES, GRAIN_PLANE, GREEN_PLANE = slice(0, 3), slice(4, 5), slice(6, 7)
 STROKE_WIDTH = 5  # px; a closing this wide wipes body text off the network's copy of a page
 HEADLINE_WIDTH = 15
 

@@ -56,12 +56,14 @@ def _page(source: EncodedImage, original: Picture, options: Options) -> Page:
     return Page(image_stream(picture), page_size(picture), picture.icc_profile, 1)
 
 
-def bind(files: Iterable[tuple[str, bytes]], target: Path, options: Options, threads: int) -> None:
+def bind(
+    files: Iterable[tuple[str, EncodedImage]], target: Path, options: Options, threads: int
+) -> None:
     """Clean encoded images, each given with a name for errors, into a PDF in that order."""
 
-    def pages_of(file: tuple[str, bytes]) -> list[Page]:
-        with blaming(file[0]):
-            source = EncodedImage(file[1])
+    def pages_of(file: tuple[str, EncodedImage]) -> list[Page]:
+        name, source = file
+        with blaming(name):
             return [_page(source, picture, options) for picture in source.pages()]
 
     references = (f"{number} 0 R" for number in count(1))
