@@ -32,7 +32,7 @@ def example_page(fonts: Path) -> np.ndarray:
     for index, colour in enumerate(["#d1402f", "#eda91f", "#2f9150", "#2a6fc2", "#55555a"]):
         draw.rectangle((90 + index * 100, 620 + index * 137 % 200, 165 + index * 100, 960), colour)
     draw.rectangle((640, 580, 1110, 960), "#cfe3f5")
-    draw.multiline_text((670, 610), textwrap.fill(TEXT[:160], 27), (20, 50, 120), body, spacing=12)
+    draw.multiline_text((670, 610), textwrap.fill(TEXT[:68], 27), (20, 50, 120), body, spacing=12)
     draw.multiline_text(
         (90, 1030), textwrap.fill(TEXT[67:] + TEXT[:66], 68), "black", body, spacing=16
     )
@@ -52,7 +52,8 @@ def main(seed: int, fonts: Path) -> None:
     light = shadows.cast_shadow(rng, page.shape, plain=False)[0] + shadows.room_light(
         rng, page.shape
     )
-    photo = develop(rng, expose(rng, page, light - light.max()), noisy=True)
+    exposed = expose(rng, page, light - light.max())
+    photo = develop(rng, exposed * (235 / exposed.max()), noisy=True)
     Image.fromarray(photo).save("examples/photo.jpg", quality=88)
     panels = [photo, unshade.remove(photo), unshade.remove(photo, look="scan")]
     framed = [np.pad(panel, ((6, 6), (6, 6), (0, 0)), constant_values=90) for panel in panels]

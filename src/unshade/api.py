@@ -88,7 +88,7 @@ class Detection:
 
     @cached_property
     def light(self) -> np.ndarray:
-        """HxWx3 float32 RGB in (0, 1], 1 where best lit. The photo over it is evenly lit."""
+        """HxWx3 float32 RGB: about 1 where best lit, less in shade. `remove` divides by it."""
         return cv2.resize(np.exp(self._estimate.log_light), self._shape[1::-1])
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from unshade.light.features import closing_detail, page_features
 from unshade.light.runtime import run_network
 
-LIT_MARGIN = 0.015  # log light; paper this near the best lit is left exactly alone
+LIT_MARGIN = 0.01  # log light; paper this near the best lit is left exactly alone
 DEEPEST = -3.0  # log light; lifting more than 20 times shows only noise
+BRIGHTEST = 0.1  # log light; evening out a tint means dimming a channel, but never by much
 
 
 @dataclass(frozen=True)
@@ -38,4 +39,5 @@ def estimate_page(small: np.ndarray) -> Estimate:
     size = small.shape[1::-1]
     edges = cv2.resize(trust, size) * closing_detail(small)
     log_light = cv2.merge([cv2.resize(channel, size) + edges for channel in light])
-    return Estimate(np.clip(log_light + LIT_MARGIN, DEEPEST, 0), shadow)
+    log_light -= np.clip(log_light, -LIT_MARGIN, LIT_MARGIN)
+    return Estimate(np.clip(log_light, DEEPEST, BRIGHTEST), shadow)

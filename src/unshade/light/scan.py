@@ -8,7 +8,7 @@ from unshade.light.features import STROKE_WIDTH, close, lit_colour
 # Brightness as a share of the paper's, before and after. The top is steep, so that the paper's
 # grain turns white while pencil, a tenth darker than the paper, keeps its contrast.
 TONES = np.array([[0, 0], [0.2, 0.08], [0.55, 0.45], [0.9, 0.88], [0.965, 1], [1, 1]])
-PAPER_LIKE = 0.9  # of the lit colour, in every channel
+PAPER_LIKE = 0.94  # of the lit colour, in every channel
 BARE = 0.94  # of the closing; anything darker has a mark on it
 STRONGEST_CAST = 2.2  # between channels; more is the colour of the page, not of the lamp
 DARKEST_PAPER = 48
