@@ -32,7 +32,7 @@ def example_page(fonts: Path) -> np.ndarray:
     for index, colour in enumerate(["#d1402f", "#eda91f", "#2f9150", "#2a6fc2", "#55555a"]):
         draw.rectangle((90 + index * 100, 620 + index * 137 % 200, 165 + index * 100, 960), colour)
     draw.rectangle((640, 580, 1110, 960), "#cfe3f5")
-    draw.multiline_text((670, 610), textwrap.fill(TEXT[:68], 27), (20, 50, 120), body, spacing=12)
+    draw.multiline_text((670, 610), textwrap.fill(TEXT[:66], 27), (20, 50, 120), body, spacing=12)
     draw.multiline_text(
         (90, 1030), textwrap.fill(TEXT[67:] + TEXT[:66], 68), "black", body, spacing=16
     )
@@ -43,7 +43,7 @@ def example_page(fonts: Path) -> np.ndarray:
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--seed", default=150)
+@click.option("--seed", default=6)
 @click.option("--fonts", type=Path, default="/usr/share/fonts")
 def main(seed: int, fonts: Path) -> None:
     """Write examples/photo.jpg and docs/before-after.jpg."""

@@ -8,6 +8,7 @@ import numpy as np
 from unshade.light.features import closing_detail, page_features
 from unshade.light.runtime import run_network
 
+SURE = 1.0  # logit; harming a clean page is several times worse than leaving a doubtful one
 LIT_MARGIN = 0.01  # log light; paper this near the best lit is left exactly alone
 DEEPEST = -3.0  # log light; lifting more than 20 times shows only noise
 BRIGHTEST = 0.1  # log light; evening out a tint means dimming a channel, but never by much
@@ -34,7 +35,7 @@ def estimate_page(small: np.ndarray) -> Estimate:
     """Estimate the light on the copy of a photo that `shrink` makes."""
     features = page_features(small)
     light, (shadow,), (trust,), uneven = run_network("page", features)
-    if uneven < 0:
+    if uneven < SURE:
         return Estimate.even()
     size = small.shape[1::-1]
     edges = cv2.resize(trust, size) * closing_detail(small)

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-AREA = 448 * 320
+AREA = 384 * 288  # more pixels score no better on real pairs, and cost the speed margin
 MULTIPLE = 32  # the network halves its input five times
 LONGEST = 2048
 
