@@ -53,7 +53,7 @@ def photo_shape(number: int, progress: float) -> Shape:
     """Start on small photos, which are quick, and end on the size that the network will meet."""
     rng = np.random.default_rng(number)
     small = [(192, 256), (192, 288), (224, 288), (224, 320)]
-    full = [(320, 448), (352, 448), (288, 512), (320, 480), (384, 384), (256, 576)]
+    full = [(288, 384), (320, 448), (256, 448), (288, 416), (352, 352), (224, 512)]
     share_full = np.interp(progress, [0, 0.6, 0.9], [0.08, 0.2, 0.85])
     return pick(rng, full if rng.random() < share_full else small)[:: pick(rng, [1, -1])]
 
