@@ -95,6 +95,7 @@ def _run(
     default="",
     envvar="UNSHADE_PASSWORD",
     show_envvar=True,
+    show_default=False,
     metavar="P",
     help="For encrypted PDFs.",
 )
