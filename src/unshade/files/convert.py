@@ -54,6 +54,11 @@ def _bind(images: Iterable[tuple[str, EncodedImage]], target: Path, recipe: Reci
     bind(images, target, recipe.options, recipe.threads)
 
 
+def _write(data: bytes, target: Path) -> None:
+    with writing(target) as partial:
+        partial.write_bytes(data)
+
+
 @contextmanager
 def _staged(job: Job) -> Iterator[tuple[tuple[Path, ...], Path]]:
     """Stand private files in for standard input and output, since a PDF needs to seek."""
@@ -89,12 +94,9 @@ def convert(job: Job, recipe: Recipe) -> None:
             from unshade.files.pdf.scans import clean_pdf
 
             clean_pdf(sources[0], target, recipe.options, recipe.password, recipe.threads)
-        elif job.format is PDF and not recipe.mask:
+        elif recipe.mask:
+            _write(mask_encoded(image, job.format), target)
+        elif job.format is PDF:
             _bind([("", image)], target, recipe)
         else:
-            if recipe.mask:
-                result = mask_encoded(image, job.format)
-            else:
-                result = clean_encoded(image, job.format or own_format(image), recipe.options)
-            with writing(target) as partial:
-                partial.write_bytes(result)
+            _write(clean_encoded(image, job.format or own_format(image), recipe.options), target)

@@ -135,9 +135,8 @@ def _refuse_clashes(jobs: list[Job]) -> list[Job]:
     inputs = {_identity(path) for job in jobs for path in job.sources if path != STANDARD_STREAM}
     sharing: dict[str, dict[object, Job]] = defaultdict(dict)
     for job in jobs:
-        sharing[name(job)].setdefault(
-            _identity(job.sources[0]), job
-        )  # a file given twice is one job
+        # A file given twice is one job.
+        sharing[name(job)].setdefault(_identity(job.sources[0]), job)
     checked = []
     for rivals in sharing.values():
         for job in rivals.values():

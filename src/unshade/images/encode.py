@@ -13,7 +13,7 @@ from PIL.ExifTags import Base
 
 from unshade.errors import UnshadeError
 from unshade.images import jpeg
-from unshade.images.formats import AVIF, GIF, JPEG, PNG, TIFF, WEBP, Format
+from unshade.images.formats import AVIF, BMP, GIF, JPEG, PNG, TIFF, WEBP, Format
 from unshade.images.picture import Picture
 
 PNG_HEADER = 33  # bytes: the signature and the IHDR chunk
@@ -27,16 +27,10 @@ def _fit(picture: Picture, format: Format) -> Picture:
     if not format.alpha:
         picture = picture.on_white()
     if format in (WEBP, GIF) and picture.pixels.ndim == 2:
-        picture = replace(
-            picture, icc_profile=None
-        )  # they store RGB, which a grey profile cannot describe
-    keeps_depth = format.deep or (picture.bilevel and format.name == "BMP")
+        # They store RGB, which a grey profile cannot describe.
+        picture = replace(picture, icc_profile=None)
+    keeps_depth = format.deep or (picture.bilevel and format is BMP)
     return picture if keeps_depth else picture.in_8_bits()
-
-
-def _labels(picture: Picture) -> dict[str, Any]:
-    labels = {"dpi": picture.dpi, "icc_profile": picture.icc_profile, "exif": picture.exif}
-    return {name: value for name, value in labels.items() if value}
 
 
 def _save(image: Image.Image, format: Format, **settings: Any) -> bytes:
@@ -55,7 +49,7 @@ def _png(picture: Picture) -> bytes:
     if picture.bilevel or (
         picture.pixels.ndim == 2 and picture.alpha is not None and not _beyond_pillow(picture)
     ):
-        return _save(picture.to_pil(), PNG, **_labels(picture))
+        return _save(picture.to_pil(), PNG, **picture.pil_labels())
     # OpenCV writes 16-bit colour, and is several times faster; Pillow makes the metadata chunks.
     array = picture.to_array()
     if array.ndim == 3:
@@ -63,7 +57,7 @@ def _png(picture: Picture) -> bytes:
         array = array.take(order, axis=2)
     pixels = cv2.imencode(".png", array)[1].data
     blank = Image.new("L", (1, 1))
-    labelled = _save(blank, PNG, **_labels(picture))
+    labelled = _save(blank, PNG, **picture.pil_labels())
     chunks = labelled[PNG_HEADER : len(labelled) - len(_save(blank, PNG)) + PNG_HEADER]
     return b"".join([pixels[:PNG_HEADER], chunks, pixels[PNG_HEADER:]])
 
@@ -78,7 +72,7 @@ def _tiff_page(picture: Picture) -> bytes:
         tags[Base.DateTime] = tags[Base.DateTimeOriginal] = captured
     if not _beyond_pillow(picture):
         compression = "group4" if picture.bilevel else "tiff_adobe_deflate"
-        labels = _labels(replace(picture, exif=b""))
+        labels = replace(picture, exif=b"").pil_labels()
         return _save(picture.to_pil(), TIFF, compression=compression, tiffinfo=tags, **labels)
     import tifffile
 
@@ -112,7 +106,7 @@ def _tiff(pictures: Iterable[Picture]) -> bytes:
 
 def _through_pillow(pictures: list[Picture], format: Format) -> bytes:
     first = pictures[0]
-    settings = _labels(first)
+    settings = first.pil_labels()
     if format is WEBP:
         settings |= (
             {"quality": 95} if first.lossy else {"lossless": True, "exact": True, "method": 1}
@@ -138,7 +132,7 @@ def encode(pictures: Iterable[Picture], format: Format, animation: bool = False)
     if format is TIFF:
         return _tiff(fitted)
     first, *more = islice(fitted, 2)
-    if more and not (animation and format.pages):
+    if more and not animation:
         raise UnshadeError(
             f"it has several pages, which a {format.name} cannot hold: use TIFF or PDF"
         )

@@ -11,18 +11,17 @@ class Format:
     longest_side: int = 2**31 - 1
     alpha: bool = False
     deep: bool = False  # 16 bits a channel
-    pages: bool = False
 
 
 JPEG = Format("JPEG", (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"), 65500)
-PNG = Format("PNG", (".png",), alpha=True, deep=True, pages=True)
-TIFF = Format("TIFF", (".tiff", ".tif"), alpha=True, deep=True, pages=True)
-WEBP = Format("WEBP", (".webp",), 16383, alpha=True, pages=True)
-AVIF = Format("AVIF", (".avif",), 32768, alpha=True, pages=True)
+PNG = Format("PNG", (".png",), alpha=True, deep=True)
+TIFF = Format("TIFF", (".tiff", ".tif"), alpha=True, deep=True)
+WEBP = Format("WEBP", (".webp",), 16383, alpha=True)
+AVIF = Format("AVIF", (".avif",), 32768, alpha=True)
 BMP = Format("BMP", (".bmp",))
-GIF = Format("GIF", (".gif",), 65535, alpha=True, pages=True)
+GIF = Format("GIF", (".gif",), 65535, alpha=True)
 HEIC = Format("HEIF", (".heic", ".heif", ".hif"))
-PDF = Format("PDF", (".pdf",), pages=True)
+PDF = Format("PDF", (".pdf",))
 
 IMAGE_FORMATS = (JPEG, PNG, TIFF, WEBP, AVIF, BMP, GIF)
 WRITABLE = {suffix: format for format in (*IMAGE_FORMATS, PDF) for suffix in format.suffixes}

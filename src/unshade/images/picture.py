@@ -1,6 +1,7 @@
 """One page of pixels, with the facts about it that must survive."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -63,6 +64,11 @@ class Picture:
 
     def to_pil(self) -> Image.Image:
         return Image.fromarray(self.to_array())
+
+    def pil_labels(self) -> dict[str, Any]:
+        """Return the metadata that it has, under the names of Pillow's `info` and `save`."""
+        labels = {"dpi": self.dpi, "icc_profile": self.icc_profile, "exif": self.exif}
+        return {name: value for name, value in labels.items() if value}
 
     def in_8_bits(self) -> "Picture":
         def narrow(array: np.ndarray) -> np.ndarray:

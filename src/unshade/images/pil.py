@@ -84,10 +84,6 @@ def from_pil(image: Image.Image) -> Picture:
 def to_pil_like(picture: Picture, source: Image.Image) -> Image.Image:
     """Return the picture as a PIL image that carries its source's resolution, profile and EXIF."""
     image = picture.to_pil()
-    labels = {
-        "dpi": source.info.get("dpi"),
-        "icc_profile": picture.icc_profile,
-        "exif": metadata.kept_exif(source, as_stored=True),
-    }
-    image.info.update({name: value for name, value in labels.items() if value})
+    exif = metadata.kept_exif(source, as_stored=True)
+    image.info.update(replace(picture, dpi=source.info.get("dpi"), exif=exif).pil_labels())
     return image
