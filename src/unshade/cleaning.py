@@ -14,6 +14,7 @@ from unshade.light.page import Estimate, estimate_page
 from unshade.light.pipeline import remove_shadow
 from unshade.light.shrink import shrink
 from unshade.options import Options
+from unshade.overlay import overlaid
 
 
 def clean_picture(picture: Picture, options: Options) -> Picture:
@@ -60,12 +61,15 @@ def clean_encoded(source: EncodedImage, format: Format, options: Options) -> byt
     return encode(cleaned, format, animation=True)
 
 
-def mask_encoded(source: EncodedImage, format: Format | None) -> bytes:
-    """Return a 1-bit image of each page's shadows, in white."""
+def mask_encoded(
+    source: EncodedImage, format: Format | None, options: Options, overlay: bool = False
+) -> bytes:
+    """Return each page's shadows: in white on a 1-bit image, or as an overlay on the photo."""
     if format is PDF:
         raise UnshadeError("a mask is an image: write it as PNG or TIFF")
-    masks = (
-        Picture(shadow_mask(estimate_light(page), page.pixels.shape), dpi=page.dpi)
-        for page in source.pages()
-    )
-    return encode(masks, format or PNG)
+
+    def drawn(page: Picture) -> Picture:
+        mask = shadow_mask(estimate_light(page), page.pixels.shape)
+        return Picture(overlaid(page.pixels, mask) if overlay else mask, dpi=page.dpi)
+
+    return encode(map(drawn, source.pages()), format or PNG)

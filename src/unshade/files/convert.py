@@ -27,6 +27,7 @@ class Recipe:
 
     options: Options = field(default_factory=Options)
     mask: bool = False
+    overlay: bool = False
     password: str = field(default="", repr=False)
     threads: int = 1
 
@@ -95,7 +96,7 @@ def convert(job: Job, recipe: Recipe) -> None:
 
             clean_pdf(sources[0], target, recipe.options, recipe.password, recipe.threads)
         elif recipe.mask:
-            _write(mask_encoded(image, job.format), target)
+            _write(mask_encoded(image, job.format, recipe.options, recipe.overlay), target)
         elif job.format is PDF:
             _bind([("", image)], target, recipe)
         else:

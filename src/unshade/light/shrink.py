@@ -10,11 +10,19 @@ MULTIPLE = 32  # the network halves its input five times
 LONGEST = 2048
 
 
+def eight_bit_rgb(pixels: np.ndarray) -> np.ndarray:
+    """Return grey or RGB pixels of any depth as HxWx3 uint8."""
+    if pixels.dtype == bool:
+        pixels = pixels * np.uint8(255)
+    elif pixels.dtype == np.uint16:
+        pixels = cv2.convertScaleAbs(pixels, alpha=1 / 257)
+    return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
+
+
 def _resize(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     # Averaging all of 12 MP takes longer than the network, so each pixel averages four samples.
     double = cv2.resize(pixels, (2 * size[0], 2 * size[1]))
-    small = cv2.resize(double, size, interpolation=cv2.INTER_AREA)
-    return cv2.convertScaleAbs(small, alpha=1 / 257) if small.dtype == np.uint16 else small
+    return eight_bit_rgb(cv2.resize(double, size, interpolation=cv2.INTER_AREA))
 
 
 def shrink(pixels: np.ndarray, alpha: np.ndarray | None = None) -> np.ndarray:
@@ -29,10 +37,8 @@ def shrink(pixels: np.ndarray, alpha: np.ndarray | None = None) -> np.ndarray:
         min(max(round(side * scale / MULTIPLE), 2) * MULTIPLE, LONGEST) for side in (width, height)
     )
     small = _resize(pixels, (columns, rows))
-    if small.ndim == 2:
-        small = cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)
     if alpha is not None:
-        opacity = _resize(alpha, (columns, rows))
+        opacity = _resize(alpha, (columns, rows))[..., 0]
         hidden = opacity < 0.9 * opacity.max()
         if hidden.any():
             small[hidden] = np.percentile(small[~hidden], 90, axis=0)

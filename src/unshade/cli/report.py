@@ -11,6 +11,7 @@ import click
 
 from unshade.files.batch import Outcome
 
+FAILED, MISUSED, INTERRUPTED = 1, 2, 130  # exit codes
 STALE_NAMED = 10
 
 
