@@ -2,5 +2,6 @@
 
 from unshade.api import Detection, detect, remove
 from unshade.errors import UnshadeError
+from unshade.ocr import Reading, read
 
-__all__ = ["Detection", "UnshadeError", "detect", "remove"]
+__all__ = ["Detection", "Reading", "UnshadeError", "detect", "read", "remove"]

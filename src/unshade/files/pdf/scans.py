@@ -17,6 +17,7 @@ from unshade.cleaning import clean_picture
 from unshade.errors import UnshadeError, blaming
 from unshade.files.atomic import writing
 from unshade.files.parallel import in_order
+from unshade.files.pdf.faults import check_whole, password_error
 from unshade.files.pdf.layout import find_scans
 from unshade.files.pdf.streams import ImageStream, image_stream, spooled_objects
 from unshade.images import jpeg
@@ -49,8 +50,7 @@ def _opened(source: Path, password: str) -> Iterator[pikepdf.Pdf]:
             # Not memory-mapped: every page read would count as memory in use.
             pdf = pikepdf.open(source, password=password, access_mode=pikepdf.AccessMode.stream)
         except pikepdf.PasswordError as error:
-            cause = "the password is wrong" if password else "it is encrypted: pass --password"
-            raise UnshadeError(cause) from error
+            raise password_error(password) from error
     with pdf:
         yield pdf
 
@@ -60,14 +60,6 @@ def _is_signed(pdf: pikepdf.Pdf) -> bool:
     dictionaries = (item for item in pdf.objects if isinstance(item, pikepdf.Dictionary))
     candidates = (item for outer in dictionaries for item in (outer, outer.get("/V")))
     return any(isinstance(item, pikepdf.Dictionary) and "/ByteRange" in item for item in candidates)
-
-
-def _is_cut_short(source: Path) -> bool:
-    """qpdf would mend such a file by dropping the pages that are missing."""
-    with source.open("rb") as file:
-        file.seek(max(0, source.stat().st_size - 65536))
-        tail = file.read()
-    return b"%%EOF" not in tail or b"endobj" in tail.rpartition(b"%%EOF")[2]
 
 
 def _channels(image: Object) -> int | None:
@@ -137,8 +129,8 @@ def _clean(scan: Scan, options: Options) -> tuple[str, ImageStream | None]:
 
 def clean_pdf(source: Path, target: Path, options: Options, password: str, threads: int) -> None:
     """Write `source` to `target` with its scanned pages cleaned."""
-    if _is_cut_short(source):
-        raise UnshadeError("the PDF is cut short")
+    with source.open("rb") as file:
+        check_whole(file)
     with spooled_objects() as objects, _opened(source, password) as pdf:
         if _is_signed(pdf):
             raise UnshadeError("the PDF is signed, and any change would break its signature")

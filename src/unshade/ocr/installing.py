@@ -1,0 +1,29 @@
+"""Errors for a missing engine, program or language, each with the command that installs it."""
+
+from importlib import import_module
+from typing import Any
+
+from unshade.errors import UnshadeError
+
+
+def optional_module(name: str) -> Any:
+    """Import a package of the `ocr` extra."""
+    try:
+        return import_module(name)
+    except ImportError as error:
+        raise UnshadeError(f"this needs the ocr extra: pip install {name}") from error
+
+
+def missing_tesseract() -> UnshadeError:
+    return UnshadeError(
+        "Tesseract is not on the PATH: sudo apt-get install tesseract-ocr, "
+        "brew install tesseract, or winget install UB-Mannheim.TesseractOCR"
+    )
+
+
+def missing_language(name: str, installed: list[str]) -> UnshadeError:
+    package = "tesseract-ocr-" + name.lower().replace("_", "-").replace("/", "-")
+    return UnshadeError(
+        f"Tesseract has no language {name!r}, only {', '.join(installed) or 'none'}: "
+        f"sudo apt-get install {package}, or brew install tesseract-lang"
+    )

@@ -1,0 +1,62 @@
+"""Recognise with the Tesseract program."""
+
+import os
+import re
+import subprocess
+from collections import defaultdict
+
+import cv2
+import numpy as np
+
+from unshade.errors import UnshadeError
+from unshade.ocr.installing import missing_language, missing_tesseract
+from unshade.ocr.reading import Line, Rows
+
+DEFAULT_LANGUAGE = "eng"
+
+
+def _run(*arguments: str, image: bytes = b"") -> str:
+    # Its threads spin, and gain almost nothing even on an idle machine.
+    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+    try:
+        run = subprocess.run(
+            ["tesseract", *arguments], input=image, env=environment, capture_output=True
+        )
+    except FileNotFoundError as error:
+        raise missing_tesseract() from error
+    if run.returncode:
+        cause = " ".join(run.stderr.decode(errors="replace").split())
+        raise UnshadeError(f"Tesseract failed: {cause or f'exit code {run.returncode}'}")
+    return run.stdout.decode(errors="replace")
+
+
+def check(lang: str | None) -> None:
+    installed = _run("--list-langs").splitlines()[1:]
+    for name in (lang or DEFAULT_LANGUAGE).split("+"):
+        if not re.fullmatch(r"\w[\w/.-]*", name):
+            raise UnshadeError(f"lang must be like eng or eng+chi_sim, not {lang!r}")
+        if name not in installed:
+            raise missing_language(name, installed)
+
+
+def _rows(table: str) -> Rows:
+    words = defaultdict(list)
+    for record in table.split("\n")[1:-1]:
+        fields = record.split("\t", 11)
+        if fields[11].strip():
+            words[tuple(fields[2:5])].append(fields)
+    rows = []
+    for line in words.values():
+        left, top, width, height, confidence = np.array([word[6:11] for word in line], float).T
+        x, y = (left.min(), (left + width).max()), (top.min(), (top + height).max())
+        corners = np.array([(x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1])])
+        text = " ".join(word[11] for word in line)
+        rows.append([Line.found(text, confidence.mean() / 100, corners)])
+    return rows
+
+
+def recognise(pixels: np.ndarray, lang: str | None) -> Rows:
+    ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+    image = cv2.imencode(".pnm", ordered)[1].tobytes()
+    language = ("-l", lang or DEFAULT_LANGUAGE)
+    return _rows(_run("stdin", "stdout", *language, "-c", "tessedit_create_tsv=1", image=image))
