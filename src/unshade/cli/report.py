@@ -47,7 +47,8 @@ def report(outcomes: Iterable[Outcome], total: int, batch: bool, as_json: bool) 
     """Follow a run to its end, and return whether every job succeeded."""
     counts: Counter[str] = Counter()
     failures, stale = [], []
-    hidden = not batch or not sys.stderr.isatty() or (as_json and sys.stdout.isatty())
+    stdout = sys.stdout  # a run on a cluster redirects it
+    hidden = not batch or not sys.stderr.isatty() or (as_json and stdout.isatty())
     try:
         with click.progressbar(
             outcomes, total, show_pos=True, file=sys.stderr, hidden=hidden
@@ -55,7 +56,7 @@ def report(outcomes: Iterable[Outcome], total: int, batch: bool, as_json: bool) 
             for outcome in bar:
                 counts[outcome.status] += 1
                 if as_json:
-                    click.echo(_json_line(outcome))
+                    click.echo(_json_line(outcome), stdout)
                 if outcome.stale:
                     stale.append(outcome.job.target)
                 if outcome.status == "failed":

@@ -27,6 +27,11 @@ file_flags = together(
     click.option(
         "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"
     ),
+    click.option(
+        "--ray",
+        metavar="ADDRESS",
+        help="Work on the Ray cluster at HOST:PORT or auto; local starts one.",
+    ),
     click.option("--overwrite", is_flag=True, help="Replace outputs that exist."),
     click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each output."),
 )
@@ -38,6 +43,7 @@ def run(
     output: str | None,
     format: str | None,
     jobs: int | None,
+    ray: str | None,
     overwrite: bool,
     as_json: bool,
 ) -> None:
@@ -50,5 +56,11 @@ def run(
         )
     batch = is_batch(inputs) and planned[0].target != Path(output or "")
     existing: Existing = "overwrite" if overwrite else "skip" if batch else "refuse"
-    if not report(run_jobs(planned, recipe, existing, jobs), len(planned), batch, as_json):
+    if ray is None:
+        outcomes = run_jobs(planned, recipe, existing, jobs)
+    else:
+        from unshade.cluster.dispatch import run_on_cluster
+
+        outcomes = run_on_cluster(planned, recipe, existing, jobs, ray)
+    if not report(outcomes, len(planned), batch, as_json):
         sys.exit(FAILED)

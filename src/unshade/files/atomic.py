@@ -18,10 +18,15 @@ def blaming_disk(target: Path) -> Iterator[None]:
         raise UnshadeError(f"cannot write {target}: {error.strerror or error}") from error
 
 
+def scratch_name(folder: Path) -> Path:
+    """Return a new hidden name in a folder. Batches pass over it, and it is safe to delete."""
+    return folder / f".unshade-{secrets.token_hex(6)}.part"
+
+
 @contextmanager
 def writing(target: Path) -> Iterator[Path]:
     """Yield a hidden path beside `target`, and give it that name if the block succeeds."""
-    partial = target.with_name(f".unshade-{secrets.token_hex(6)}.part")
+    partial = scratch_name(target.parent)
     with blaming_disk(target):
         target.parent.mkdir(parents=True, exist_ok=True)
         partial.touch(exist_ok=False)

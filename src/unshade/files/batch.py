@@ -1,7 +1,7 @@
 """Run many jobs so that one bad file stops nothing, and a stopped run can carry on."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -27,9 +27,24 @@ class Outcome:
     stale: bool = False
 
 
-def run_job(job: Job, recipe: Recipe, existing: Existing) -> Outcome:
-    """Do a job, and report any failure instead of raising it."""
+def _attempt(job: Job, step: Callable[[], Outcome | None]) -> Outcome | None:
+    """Report any failure of a step instead of raising it."""
     try:
+        return step()
+    except UnshadeError as error:
+        return Outcome(job, "failed", str(error))
+    except OSError as error:
+        return Outcome(job, "failed", error.strerror or str(error))
+    except MemoryError:
+        return Outcome(job, "failed", "out of memory: try fewer --jobs")
+    except Exception as error:  # a fault of ours must not cost the rest of the batch either
+        return Outcome(job, "failed", f"unexpected {error!r}")
+
+
+def settled(job: Job, existing: Existing) -> Outcome | None:
+    """Return the outcome of a job that is to be skipped or refused, or None if it is to be done."""
+
+    def check() -> Outcome | None:
         if job.problem:
             raise UnshadeError(job.problem)
         if job.target != STANDARD_STREAM and os.path.lexists(job.target):
@@ -40,16 +55,18 @@ def run_job(job: Job, recipe: Recipe, existing: Existing) -> Outcome:
             if existing == "skip":
                 stale = job.target.stat().st_mtime < job.sources[0].stat().st_mtime
                 return Outcome(job, "skipped", stale=stale)
-        convert(job, recipe)
-    except UnshadeError as error:
-        return Outcome(job, "failed", str(error))
-    except OSError as error:
-        return Outcome(job, "failed", error.strerror or str(error))
-    except MemoryError:
-        return Outcome(job, "failed", "out of memory: try fewer --jobs")
-    except Exception as error:  # a fault of ours must not cost the rest of the batch either
-        return Outcome(job, "failed", f"unexpected {error!r}")
-    return Outcome(job, "written")
+        return None
+
+    return _attempt(job, check)
+
+
+def run_job(job: Job, recipe: Recipe, existing: Existing) -> Outcome:
+    """Do a job, and report any failure instead of raising it."""
+    return (
+        settled(job, existing)
+        or _attempt(job, partial(convert, job, recipe))
+        or Outcome(job, "written")
+    )
 
 
 def run_jobs(
