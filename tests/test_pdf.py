@@ -1,13 +1,19 @@
+import io
 import zlib
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pikepdf
 import pypdfium2
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pikepdf import Dictionary, Name
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageChops, ImageCms, ImageOps
 from scenery import encoded, page, shadowed, unevenness
+
+from unshade.files.pdf.samples import image_content
 
 FULL_PAGE = b"q 375 0 0 500 0 0 cm /Scan Do Q "
 TEXT = b"BT /Font 12 Tf 14 TL 30 450 Td " + b"(The harbour office opens at seven) ' " * 12 + b"ET "
@@ -117,6 +123,23 @@ ENCODINGS = {
         encoded(Image.fromarray(shadowed()).convert("CMYK"), "JPEG"),
         {"ColorSpace": Name.DeviceCMYK, "Decode": [1, 0] * 4},
     ),
+    "CMYK": (
+        zlib.compress(Image.fromarray(shadowed()).convert("CMYK").tobytes()),
+        FLATE | {"ColorSpace": Name.DeviceCMYK},
+    ),
+    "CMYK JPEG as stored": (
+        encoded(ImageChops.invert(Image.fromarray(shadowed()).convert("CMYK")), "JPEG"),
+        {"ColorSpace": Name.DeviceCMYK},
+    ),
+    "calibrated": (
+        zlib.compress(GREY.tobytes()),
+        FLATE | {"ColorSpace": [Name.CalGray, Dictionary(WhitePoint=[0.95, 1, 1.09], Gamma=2.2)]},
+    ),
+    "Lab": (
+        zlib.compress(cv2.cvtColor(shadowed(), cv2.COLOR_RGB2Lab).tobytes()),
+        FLATE
+        | {"ColorSpace": [Name.Lab, Dictionary(WhitePoint=[0.96, 1, 0.82], Range=[-128, 127] * 2)]},
+    ),
     "JPEG 2000": (encoded(shadowed(), "JPEG2000"), {"Filter": Name.JPXDecode}),
     "palette": (
         zlib.compress((~GREY).tobytes()),
@@ -141,6 +164,52 @@ def test_every_encoding_of_a_scan_comes_out_the_right_way_round(run, name):
     (result,) = rendered("a.unshaded.pdf")
     assert unevenness(result) < 0.04
     assert np.median(result) == pytest.approx(229, abs=10)
+
+
+@given(
+    bits=st.sampled_from([2, 4, 8, 16]),
+    space=st.sampled_from(["grey", "RGB", "palette"]),
+    width=st.integers(1, 9),
+    reverse=st.booleans(),
+)
+def test_samples_are_decoded_as_a_viewer_draws_them(bits, space, width, reverse):
+    bits = min(bits, 8) if space == "palette" else bits
+    channels, top = 3 if space == "RGB" else 1, 2**bits - 1 if space == "palette" else 1
+    random = np.random.default_rng(width).bytes
+    spaces = {"grey": Name.DeviceGray, "RGB": Name.DeviceRGB}
+    pdf = make_pdf(
+        [b"%d 0 0 3 0 497 cm /Scan Do" % width],
+        zlib.compress(random(3 * -(-width * channels * bits // 8))),
+        Width=width,
+        Height=3,
+        BitsPerComponent=bits,
+        ColorSpace=spaces.get(space, [Name.Indexed, Name.DeviceRGB, top, random(3 * top + 3)]),
+        Decode=([top, 0] if reverse and bits < 16 else [0, top]) * channels,
+        **FLATE,
+    )
+    pdf.save(file := io.BytesIO())
+    picture = image_content(pdf.pages[0].Resources.XObject.Scan).in_8_bits()
+    drawn = rendered(file.getvalue())[0][:3, :width]
+    assert np.abs(np.atleast_3d(picture.pixels) - drawn.astype(int)).max() <= 1
+
+
+def test_a_scans_soft_mask_is_kept_and_not_painted_in(run):
+    pdf = make_pdf()
+    alpha = np.full((500, 375), 255, np.uint8)
+    alpha[:20] = 0
+    pdf.pages[0].Resources.XObject.Scan.SMask = pdf.make_stream(
+        alpha.tobytes(),
+        Subtype=Name.Image,
+        Width=375,
+        Height=500,
+        BitsPerComponent=8,
+        ColorSpace=Name.DeviceGray,
+    )
+    pdf.save("a.pdf")
+    run("a.pdf")
+    (result,) = rendered("a.unshaded.pdf")
+    assert result[:18].min() == 255
+    assert unevenness(result) < 0.03
 
 
 def test_an_encrypted_pdf_needs_its_password_and_keeps_both(run):

@@ -55,8 +55,11 @@ def _rows(table: str) -> Rows:
     return rows
 
 
-def recognise(pixels: np.ndarray, lang: str | None) -> Rows:
+def run_on(pixels: np.ndarray, *arguments: str) -> str:
+    """Return what Tesseract prints for a grey or RGB image."""
     ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
-    image = cv2.imencode(".pnm", ordered)[1].tobytes()
-    language = ("-l", lang or DEFAULT_LANGUAGE)
-    return _rows(_run("stdin", "stdout", *language, "-c", "tessedit_create_tsv=1", image=image))
+    return _run("stdin", "stdout", *arguments, image=cv2.imencode(".pnm", ordered)[1].tobytes())
+
+
+def recognise(pixels: np.ndarray, lang: str | None) -> Rows:
+    return _rows(run_on(pixels, "-l", lang or DEFAULT_LANGUAGE, "-c", "tessedit_create_tsv=1"))

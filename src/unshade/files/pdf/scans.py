@@ -1,17 +1,14 @@
 """Clean the scanned images of a PDF in place, and leave everything else in it as it is."""
 
-import io
 import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-import numpy as np
 import pikepdf
-from pikepdf import Name, Object
 
 from unshade.cleaning import clean_picture
 from unshade.errors import UnshadeError, blaming
@@ -19,15 +16,14 @@ from unshade.files.atomic import writing
 from unshade.files.parallel import in_order
 from unshade.files.pdf.faults import check_whole, password_error
 from unshade.files.pdf.layout import find_scans
+from unshade.files.pdf.samples import colour_mode, image_content, is_decodable
 from unshade.files.pdf.streams import ImageStream, image_stream, spooled_objects
 from unshade.images import jpeg
 from unshade.images.decode import EncodedImage, decoding
 from unshade.images.formats import PDF
 from unshade.images.picture import Picture, check_size
-from unshade.images.pil import from_pil
 from unshade.options import Options
 
-RECOMPRESSED = (80, "420")  # for JPEG 2000 and CMYK, which have no RGB JPEG settings to match
 # Entries that describe the old pixels.
 REPLACED = ("/Length", "/Filter", "/DecodeParms", "/Decode", "/DL", "/SMaskInData")
 
@@ -40,7 +36,7 @@ class Scan:
     reference: str
     entries: dict[str, Any]
     content: EncodedImage | Picture
-    channels: int | None  # of its colour space, where new pixels can go on using that
+    mode: str | None  # of its colour space, which new pixels of that mode go on using
 
 
 @contextmanager
@@ -62,30 +58,6 @@ def _is_signed(pdf: pikepdf.Pdf) -> bool:
     return any(isinstance(item, pikepdf.Dictionary) and "/ByteRange" in item for item in candidates)
 
 
-def _channels(image: Object) -> int | None:
-    family = space = image.get("/ColorSpace")
-    if isinstance(space, pikepdf.Array):
-        family = space[0]
-        if family == Name.ICCBased:
-            return int(space[1].N)
-    return {"/DeviceGray": 1, "/CalGray": 1, "/DeviceRGB": 3, "/CalRGB": 3}.get(str(family))
-
-
-def _content(image: Object) -> EncodedImage | Picture:
-    details = pikepdf.PdfImage(cast(pikepdf.Stream, image))
-    plain = _channels(image) in (1, 3) and list(image.get("/Decode", [0, 1]))[:2] == [0, 1]
-    if plain and details.filters[-1:] == ["/DCTDecode"]:
-        file = io.BytesIO()
-        details.extract_to(stream=file, apply_mask=False)
-        return EncodedImage(file.getvalue())
-    if plain and details.bits_per_component == 16 and details.filters != ["/JPXDecode"]:
-        samples = np.frombuffer(image.read_bytes(), ">u2").astype(np.uint16)
-        return Picture.from_array(samples.reshape(details.height, details.width, -1))
-    picture = from_pil(details.as_pil_image(apply_mask=False))
-    lossy = not {"/DCTDecode", "/JPXDecode"}.isdisjoint(details.filters)
-    return replace(picture, lossy=lossy, jpeg=RECOMPRESSED)
-
-
 def _scans(pdf: pikepdf.Pdf) -> Iterator[Scan]:
     with decoding(PDF):
         images = [(page, pdf.get_object(objgen)) for objgen, page in find_scans(pdf).items()]
@@ -93,7 +65,7 @@ def _scans(pdf: pikepdf.Pdf) -> Iterator[Scan]:
         images = [
             (page, image)
             for page, image in images
-            if not image.get("/ImageMask")
+            if is_decodable(image)
             and image.get("/BitsPerComponent") != 1
             and not isinstance(image.get("/Mask"), pikepdf.Array)
         ]
@@ -103,9 +75,8 @@ def _scans(pdf: pikepdf.Pdf) -> Iterator[Scan]:
     for page, image in images:
         with blaming(f"page {page}"), decoding(PDF):
             entries = json.loads(image.stream_dict.to_json(schema_version=2))
-            scan = Scan(
-                page, "{} {} R".format(*image.objgen), entries, _content(image), _channels(image)
-            )
+            mode = colour_mode(image.get("/ColorSpace"))
+            scan = Scan(page, "{} {} R".format(*image.objgen), entries, image_content(image), mode)
         yield scan
 
 
@@ -122,7 +93,7 @@ def _clean(scan: Scan, options: Options) -> tuple[str, ImageStream | None]:
     entries = {
         key: value for key, value in scan.entries.items() if key not in REPLACED
     } | new.entries
-    if scan.channels == (3 if picture.pixels.ndim == 3 else 1):
+    if scan.mode == ("RGB" if picture.pixels.ndim == 3 else "L"):
         entries["/ColorSpace"] = scan.entries["/ColorSpace"]
     return scan.reference, ImageStream(new.data, entries)
 
