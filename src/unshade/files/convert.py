@@ -13,7 +13,7 @@ from unshade.errors import UnshadeError, blaming
 from unshade.files.atomic import writing
 from unshade.files.plan import STANDARD_STREAM, Job
 from unshade.images.decode import EncodedImage
-from unshade.images.formats import PDF, is_pdf
+from unshade.images.formats import PDF, Format, is_pdf
 from unshade.options import Options
 
 
@@ -22,6 +22,7 @@ class Recipe:
     """What to do with each file of a run.
 
     Attributes:
+        ocr: Whether to make each PDF searchable, in Tesseract's languages `lang`.
         threads: How many pages of one PDF to work on at once.
     """
 
@@ -30,6 +31,8 @@ class Recipe:
     overlay: bool = False
     password: str = field(default="", repr=False)
     threads: int = 1
+    ocr: bool = False
+    lang: str | None = None
 
 
 def _read_image(path: Path) -> EncodedImage | None:
@@ -80,6 +83,32 @@ def _staged(job: Job) -> Iterator[tuple[tuple[Path, ...], Path]]:
             sys.stdout.buffer.flush()
 
 
+def _clean(sources: tuple[Path, ...], target: Path, format: Format | None, recipe: Recipe) -> None:
+    if len(sources) > 1:
+        _bind(_book_images(sources), target, recipe)
+    elif not (image := _read_image(sources[0])):
+        if recipe.mask or format not in (None, PDF):
+            raise UnshadeError("a PDF can only be cleaned into another PDF")
+        from unshade.files.pdf.scans import clean_pdf
+
+        clean_pdf(sources[0], target, recipe.options, recipe.password, recipe.threads)
+    elif recipe.mask:
+        _write(mask_encoded(image, format, recipe.options, recipe.overlay), target)
+    elif format is PDF:
+        _bind([("", image)], target, recipe)
+    else:
+        _write(clean_encoded(image, format or own_format(image), recipe.options), target)
+
+
+def _clean_and_recognise(sources: tuple[Path, ...], target: Path, recipe: Recipe) -> None:
+    from unshade.files.pdf.searchable import add_text_layer
+
+    with TemporaryDirectory(prefix="unshade-") as folder:
+        cleaned = Path(folder, "cleaned.pdf")
+        _clean(sources, cleaned, PDF, recipe)
+        add_text_layer(cleaned, target, recipe.lang, recipe.password, recipe.threads)
+
+
 def convert(job: Job, recipe: Recipe) -> None:
     """Write the job's target, whole or not at all.
 
@@ -87,17 +116,7 @@ def convert(job: Job, recipe: Recipe) -> None:
         UnshadeError: A source cannot be used or the target cannot be written.
     """
     with _staged(job) as (sources, target):
-        if len(sources) > 1:
-            _bind(_book_images(sources), target, recipe)
-        elif not (image := _read_image(sources[0])):
-            if recipe.mask or job.format not in (None, PDF):
-                raise UnshadeError("a PDF can only be cleaned into another PDF")
-            from unshade.files.pdf.scans import clean_pdf
-
-            clean_pdf(sources[0], target, recipe.options, recipe.password, recipe.threads)
-        elif recipe.mask:
-            _write(mask_encoded(image, job.format, recipe.options, recipe.overlay), target)
-        elif job.format is PDF:
-            _bind([("", image)], target, recipe)
+        if recipe.ocr:
+            _clean_and_recognise(sources, target, recipe)
         else:
-            _write(clean_encoded(image, job.format or own_format(image), recipe.options), target)
+            _clean(sources, target, job.format, recipe)

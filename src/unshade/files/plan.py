@@ -88,10 +88,15 @@ def _find(inputs: Sequence[Path], output: Path | None) -> list[Found]:
                 continue
             prefix = Path(path.resolve().name if len(inputs) > 1 else "")
             inside = list(_walk(path, prefix, output_identity))
-            found += inside or [Found(path, prefix, "the folder holds no images or PDFs to clean")]
+            found += inside or [Found(path, prefix, "the folder holds no images or PDFs")]
         elif path.with_suffix("") not in own:
             found.append(Found(path, Path(path.name)))
     return found
+
+
+def find_inputs(inputs: Sequence[Path]) -> list[Found]:
+    """Return each file that is named, and the images and PDFs in each folder, in that order."""
+    return [found for path in inputs for found in _find([path], None)]
 
 
 def _default_suffix(path: Path, mask: bool) -> str:

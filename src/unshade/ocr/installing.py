@@ -1,17 +1,21 @@
 """Errors for a missing engine, program or language, each with the command that installs it."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from unshade.errors import UnshadeError
 
 
-def optional_module(name: str) -> Any:
-    """Import a package of the `ocr` extra."""
-    try:
-        return import_module(name)
-    except ImportError as error:
-        raise UnshadeError(f"this needs the ocr extra: pip install {name}") from error
+def require(package: str) -> None:
+    """Check that a package of the `ocr` extra is there, without the time that importing takes."""
+    if not find_spec(package):
+        raise UnshadeError(f"this needs the ocr extra: pip install {package}")
+
+
+def optional_module(package: str) -> Any:
+    require(package)
+    return import_module(package)
 
 
 def missing_tesseract() -> UnshadeError:

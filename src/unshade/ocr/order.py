@@ -34,7 +34,7 @@ def _is_prose(boxes: np.ndarray) -> bool:
 
 
 def _columns(boxes: np.ndarray) -> list[np.ndarray]:
-    """Split at the longest gutter in prose: masks of what is above, left, right and below it."""
+    """Find the gutter that parts most prose: masks of what is above, left, right and below."""
     left, top, right, bottom = boxes.T
     middle = (top + bottom) / 2
     best, most = [], 0
@@ -48,9 +48,9 @@ def _columns(boxes: np.ndarray) -> list[np.ndarray]:
         for number in np.flatnonzero(pairs >= PROSE_LINES):
             inside = (section == number) & ~crossing
             sides = [inside & before, inside & after]
-            if pairs[number] > most and all(_is_prose(boxes[side]) for side in sides):
+            if inside.sum() > most and all(_is_prose(boxes[side]) for side in sides):
                 above = ~inside & (section <= number) & (middle < middle[inside].max())
-                best, most = [above, *sides, ~inside & ~above], pairs[number]
+                best, most = [above, *sides, ~inside & ~above], inside.sum()
     return best
 
 

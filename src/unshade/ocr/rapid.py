@@ -15,7 +15,7 @@ import numpy as np
 
 from unshade.errors import UnshadeError
 from unshade.light.runtime import thread_count
-from unshade.ocr.installing import optional_module
+from unshade.ocr.installing import optional_module, require
 from unshade.ocr.order import reading_order
 from unshade.ocr.reading import Line, Rows
 
@@ -35,7 +35,7 @@ _loading = threading.Lock()
 
 
 def check(lang: str | None) -> None:
-    optional_module("rapidocr")
+    require("rapidocr")
     if lang and not set(lang.split("+")) <= set(LANGUAGES):
         raise UnshadeError(
             f"RapidOCR is for Chinese and English: for {lang!r} pass --engine tesseract"

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from unshade.cleaning import clean_picture
 from unshade.errors import UnshadeError
 from unshade.images.picture import Picture
 from unshade.ocr import rapid, tesseract
+from unshade.ocr.margins import prepared
 from unshade.ocr.reading import Page
 from unshade.options import Look, Options
 
@@ -29,5 +29,5 @@ class Reader:
         ENGINES[self.engine].check(self.lang)
 
     def page(self, picture: Picture) -> Page:
-        pixels = clean_picture(picture, self.options).on_white().in_8_bits().pixels
+        pixels = prepared(picture, self.options)
         return Page.of(pixels.shape, ENGINES[self.engine].recognise(pixels, self.lang))

@@ -13,6 +13,9 @@ from unshade.ocr.installing import missing_language, missing_tesseract
 from unshade.ocr.reading import Line, Rows
 
 DEFAULT_LANGUAGE = "eng"
+# Tesseract cuts Chinese and Japanese, which have no spaces, into words.
+UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
+FALSE_SPACE = re.compile(f"(?<={UNSPACED}) (?={UNSPACED})")
 
 
 def _run(*arguments: str, image: bytes = b"") -> str:
@@ -41,6 +44,7 @@ def check(lang: str | None) -> None:
 
 def _rows(table: str) -> Rows:
     words = defaultdict(list)
+    # The columns: level, page, block, paragraph, line, word, four of the box, confidence, text.
     for record in table.split("\n")[1:-1]:
         fields = record.split("\t", 11)
         if fields[11].strip():
@@ -50,7 +54,7 @@ def _rows(table: str) -> Rows:
         left, top, width, height, confidence = np.array([word[6:11] for word in line], float).T
         x, y = (left.min(), (left + width).max()), (top.min(), (top + height).max())
         corners = np.array([(x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1])])
-        text = " ".join(word[11] for word in line)
+        text = FALSE_SPACE.sub("", " ".join(word[11] for word in line))
         rows.append([Line.found(text, confidence.mean() / 100, corners)])
     return rows
 

@@ -28,6 +28,7 @@ class Drawn:
     box: Rectangle
     images: list[tuple[Object, float]] = field(default_factory=list)
     type_share: float = 0
+    hidden_share: float = 0  # of type that cannot be seen, as in an OCR layer
 
     def share(self, area: float) -> float:
         return abs(area) / max(abs(self.box.width * self.box.height), 1)
@@ -36,7 +37,8 @@ class Drawn:
         placed = matrix.transform(Rectangle(0, 0, 1, 1))
         share = self.share(placed.width * placed.height)
         if share >= FILLS_PAGE and not is_masked(image):
-            self.type_share = 0  # some OCR programs hide their text under the scan
+            # Some OCR programs hide their text under the scan.
+            self.type_share, self.hidden_share = 0, self.hidden_share + self.type_share
         self.images.append((image, share))
 
 
@@ -70,10 +72,14 @@ def _trace(
                 state = replace(state, font_size=float(operands[1]))
             case "Tr", 1:
                 state = replace(state, text_mode=int(operands[0]))
-            case ("Tj" | "TJ" | "'" | '"', 1 | 3) if state.text_mode not in INVISIBLE:
+            case ("Tj" | "TJ" | "'" | '"', 1 | 3):
                 m = text_matrix @ state.matrix
                 glyph = state.font_size**2 / 2 * (m.a * m.d - m.b * m.c)
-                drawn.type_share += drawn.share(glyph * _characters(operands[-1]))
+                share = drawn.share(glyph * _characters(operands[-1]))
+                if state.text_mode in INVISIBLE:
+                    drawn.hidden_share += share
+                else:
+                    drawn.type_share += share
             case "Do", 1:
                 child = resources.get("/XObject", pikepdf.Dictionary()).get(str(operands[0]))
                 if not isinstance(child, pikepdf.Stream):
@@ -88,6 +94,21 @@ def _trace(
                     _trace(
                         child, inner, replace(state, matrix=matrix), drawn, (*forms, child.objgen)
                     )
+
+
+def _drawn_on(page: pikepdf.Page) -> Drawn:
+    drawn = Drawn(Rectangle(page.cropbox))
+    _trace(page.obj, page.resources, State(Matrix()), drawn)
+    return drawn
+
+
+def pages_without_text(pdf: pikepdf.Pdf) -> list[int]:
+    """Return the pages, from 1, that have no OCR layer, and no type or only a stamp on a scan."""
+    return [
+        number
+        for number, drawn in enumerate(map(_drawn_on, pdf.pages), 1)
+        if not drawn.hidden_share and (not drawn.type_share or _scans_on(drawn))
+    ]
 
 
 def _scans_on(drawn: Drawn) -> list[Object]:
@@ -107,8 +128,7 @@ def find_scans(pdf: pikepdf.Pdf) -> dict[tuple[int, int], int]:
     scans: dict[tuple[int, int], int] = {}
     pictures = set()
     for number, page in enumerate(pdf.pages, 1):
-        drawn = Drawn(Rectangle(page.cropbox))
-        _trace(page.obj, page.resources, State(Matrix()), drawn)
+        drawn = _drawn_on(page)
         scanned = [image.objgen for image in _scans_on(drawn)]
         pictures |= {image.objgen for image, _ in drawn.images}.difference(scanned)
         for image in scanned:

@@ -1,8 +1,7 @@
 """Clean the scanned images of a PDF in place, and leave everything else in it as it is."""
 
 import json
-import shutil
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +11,11 @@ import pikepdf
 
 from unshade.cleaning import clean_picture
 from unshade.errors import UnshadeError, blaming
-from unshade.files.atomic import writing
 from unshade.files.parallel import in_order
 from unshade.files.pdf.faults import check_whole, password_error
 from unshade.files.pdf.layout import find_scans
 from unshade.files.pdf.samples import colour_mode, image_content, is_decodable
-from unshade.files.pdf.streams import ImageStream, image_stream, spooled_objects
+from unshade.files.pdf.streams import ImageStream, copy_pdf, image_stream, spooled_objects
 from unshade.images import jpeg
 from unshade.images.decode import EncodedImage, decoding
 from unshade.images.formats import PDF
@@ -58,14 +56,15 @@ def _is_signed(pdf: pikepdf.Pdf) -> bool:
     return any(isinstance(item, pikepdf.Dictionary) and "/ByteRange" in item for item in candidates)
 
 
-def _scans(pdf: pikepdf.Pdf) -> Iterator[Scan]:
+def _scans(pdf: pikepdf.Pdf, pages: Container[int] | None) -> Iterator[Scan]:
     with decoding(PDF):
         images = [(page, pdf.get_object(objgen)) for objgen, page in find_scans(pdf).items()]
         # One bit holds no shadow, and a colour-key mask depends on the exact values.
         images = [
             (page, image)
             for page, image in images
-            if is_decodable(image)
+            if (pages is None or page in pages)
+            and is_decodable(image)
             and image.get("/BitsPerComponent") != 1
             and not isinstance(image.get("/Mask"), pikepdf.Array)
         ]
@@ -98,18 +97,28 @@ def _clean(scan: Scan, options: Options) -> tuple[str, ImageStream | None]:
     return scan.reference, ImageStream(new.data, entries)
 
 
-def clean_pdf(source: Path, target: Path, options: Options, password: str, threads: int) -> None:
-    """Write `source` to `target` with its scanned pages cleaned."""
+def clean_pdf(
+    source: Path,
+    target: Path,
+    options: Options,
+    password: str = "",
+    threads: int = 1,
+    *,
+    pages: Container[int] | None = None,
+    signed_ok: bool = False,
+    linearize: bool = False,
+) -> None:
+    """Write `source` to `target` with its scans cleaned: all, or those on `pages`, from 1."""
     with source.open("rb") as file:
         check_whole(file)
     with spooled_objects() as objects, _opened(source, password) as pdf:
-        if _is_signed(pdf):
+        if not signed_ok and _is_signed(pdf):
             raise UnshadeError("the PDF is signed, and any change would break its signature")
-        for reference, image in in_order(lambda scan: _clean(scan, options), _scans(pdf), threads):
+        scans = _scans(pdf, pages)
+        for reference, image in in_order(lambda scan: _clean(scan, options), scans, threads):
             if image:
                 objects.put_stream(reference, image.data, image.entries)
         if objects:
-            objects.write(target, source, password, pdf.is_encrypted)
+            objects.write(target, source, password, pdf.is_encrypted, linearize)
         else:
-            with writing(target) as partial:
-                shutil.copyfile(source, partial)
+            copy_pdf(source, target)

@@ -5,6 +5,7 @@ a private temporary folder, and qpdf, which is inside pikepdf, reads each as it 
 """
 
 import json
+import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -62,6 +63,21 @@ def image_stream(picture: Picture, as_jpeg: bytes | None = None) -> ImageStream:
     return ImageStream(zlib.compress(predicted.data), entries)
 
 
+def run_qpdf(job: dict[str, str], target: Path) -> None:
+    """Write a PDF by a job in qpdf's JSON."""
+    always = {"noWarn": "", "decodeLevel": "none", "newlineBeforeEndstream": ""}  # for PDF/A
+    with writing(target) as partial:
+        try:
+            pikepdf.Job(json.dumps(always | job | {"outputFile": str(partial)})).run()
+        except (RuntimeError, pikepdf.PdfError) as error:
+            raise UnshadeError(f"cannot write {target}: {error}") from error
+
+
+def copy_pdf(source: Path, target: Path) -> None:
+    with writing(target) as partial:
+        shutil.copyfile(source, partial)
+
+
 class Objects:
     """PDF objects in qpdf's JSON, to be laid over an existing file or to make a new one."""
 
@@ -84,23 +100,26 @@ class Objects:
         self._objects[f"obj:{reference}"] = {"stream": {"dict": entries, "datafile": str(file)}}
 
     def write(
-        self, target: Path, over: Path | None = None, password: str = "", encrypted: bool = False
+        self,
+        target: Path,
+        over: Path | None = None,
+        password: str = "",
+        encrypted: bool = False,
+        linearize: bool = False,
     ) -> None:
         """Write a new PDF or, with `over`, that PDF with these objects replaced."""
         update = self._folder / "objects.json"
         header = {"jsonversion": 2, "pdfversion": "1.7"}
         update.write_text(json.dumps({"qpdf": [header, self._objects]}), encoding="ascii")
         # qpdf keeps a file's encryption as it is, and cannot then make a repeatable ID.
-        job = {"noWarn": "", "decodeLevel": "none"} | ({} if encrypted else {"deterministicId": ""})
+        job = ({} if encrypted else {"deterministicId": ""}) | (
+            {"linearize": ""} if linearize else {}
+        )
         if over:
             job |= {"inputFile": str(over), "password": password, "updateFromJson": str(update)}
         else:
             job |= {"inputFile": str(update), "jsonInput": ""}
-        with writing(target) as partial:
-            try:
-                pikepdf.Job(json.dumps(job | {"outputFile": str(partial)})).run()
-            except (RuntimeError, pikepdf.PdfError) as error:
-                raise UnshadeError(f"cannot write {target}: {error}") from error
+        run_qpdf(job, target)
 
 
 @contextmanager
