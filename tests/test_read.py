@@ -17,7 +17,6 @@ from scenery import PAPER, encoded, page, photograph, unevenness
 from test_pdf import make_pdf
 
 import unshade
-from unshade.images.picture import Picture
 from unshade.ocr import Line
 from unshade.ocr.margins import prepared
 from unshade.ocr.order import reading_order
@@ -76,7 +75,7 @@ def test_a_photo_on_a_white_page_loses_its_shadow(degrees):
     sheet = Image.new("RGB", (600, 850), "white")
     sheet.paste(photo.rotate(degrees, Image.BICUBIC, fillcolor="white"), (50, 60))
     ImageDraw.Draw(sheet).text((300, 800), "Scanned with a phone", "black")
-    seen = prepared(Picture(np.asarray(sheet)), Options(look="scan"))
+    seen = prepared(np.asarray(sheet), Options(look="scan"))
     assert unevenness(seen[60:720, 50:550]) < 0.02
     assert np.array_equal(seen[730:], np.asarray(sheet)[730:])
 

@@ -3,7 +3,7 @@
 import json
 import re
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +60,7 @@ def test_an_option_cleans_the_visible_scans_and_leaves_type_as_type():
     pdf.save("mixed.pdf")
     before = Path("mixed.pdf").read_bytes()
     flags = "--plugin unshade.ocrmypdf --unshade-visible --unshade-look scan --skip-text"
-    command = [sys.executable, "-m", "ocrmypdf", *flags.split(), "--no-use-threads"]
+    command = [Path(sysconfig.get_path("scripts"), "ocrmypdf"), *flags.split(), "--no-use-threads"]
     subprocess.run([*command, "--output-type=pdf", "mixed.pdf", "out.pdf"], check=True)
     photo = rendered("out.pdf")[0]
     assert unevenness(photo) < 0.03
@@ -103,7 +103,8 @@ def test_photos_become_the_same_searchable_book_each_time(run, put):
 
 def test_only_pages_without_text_are_recognised_and_the_rest_stays(run):
     pdf = scan([FULL_PAGE + b"3 Tr " + TEXT, TEXT, FULL_PAGE + STAMP])
-    pdf.docinfo.Title = "Fähre"
+    with pdf.open_metadata(set_pikepdf_as_editor=False) as metadata:
+        metadata["dc:title"] = "Fähre"
     pdf.save("a.pdf", encryption=pikepdf.Encryption(user="user", owner="owner"))
     run("a.pdf", "--ocr", "--password", "user")
     before, after = texts("a.pdf", "user"), texts("a.unshaded.pdf", "owner")
@@ -113,6 +114,7 @@ def test_only_pages_without_text_are_recognised_and_the_rest_stays(run):
     with pikepdf.open("a.unshaded.pdf", password="user") as result:
         assert result.is_encrypted
         assert dict(result.docinfo) == {"/Title": "Fähre"}
+        assert result.Root.Metadata.read_bytes() == pdf.Root.Metadata.read_bytes()
         assert result.check_pdf_syntax() == []
 
 

@@ -27,7 +27,7 @@ from unshade.errors import UnshadeError
 from unshade.files.pdf.scans import clean_pdf
 from unshade.images.pil import from_pil
 from unshade.ocr import OCR_LOOK
-from unshade.ocr.margins import prepared
+from unshade.ocr.margins import flattened, prepared
 from unshade.options import Look, Options, Subject
 
 T = TypeVar("T")
@@ -39,7 +39,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--unshade-visible", action="store_true", help="Clean the visible pages too.")
     add("--unshade-look", choices=get_args(Look), help="The look of the visible pages.")
     add("--unshade-strength", type=float, metavar="X", help="From 0 (no change) to 1.")
-    add("--unshade-subject", choices=get_args(Subject), help="What the pages show.")
+    add("--unshade-subject", choices=get_args(Subject), help="What the visible pages show.")
 
 
 def _removal(options: OcrOptions) -> Options:
@@ -59,10 +59,11 @@ def check_options(options: OcrOptions) -> None:
         raise BadArgsError(f"unshade: {error}") from error
 
 
-def _for_ocr(image: Image.Image, options: OcrOptions) -> Image.Image:
+def for_ocr(image: Image.Image, options: OcrOptions) -> Image.Image:
     if image.mode == "1":  # most scans are, and need not even be decoded
         return image
-    cleaned = Image.fromarray(prepared(from_pil(image), replace(_removal(options), look=OCR_LOOK)))
+    removal = replace(_removal(options), subject="page", look=OCR_LOOK)
+    cleaned = Image.fromarray(prepared(flattened(from_pil(image)), removal))
     cleaned.info["dpi"] = image.info["dpi"]
     return cleaned
 
@@ -71,7 +72,7 @@ def _for_ocr(image: Image.Image, options: OcrOptions) -> Image.Image:
 def filter_ocr_image(
     page: PageContext, image: Image.Image
 ) -> Generator[None, Image.Image | None, Image.Image]:
-    return _for_ocr((yield) or image, page.options)
+    return for_ocr((yield) or image, page.options)
 
 
 class _Engine:
@@ -100,7 +101,7 @@ def _cleaned_copy(file: Path, options: OcrOptions) -> Iterator[Path]:
     copy = file.with_suffix(".unshaded.tif")  # uncompressed, since it is read once
     try:
         with Image.open(file) as image:
-            _for_ocr(image, options).save(copy, dpi=image.info["dpi"])
+            for_ocr(image, options).save(copy, dpi=image.info["dpi"])
         yield copy
     finally:
         copy.unlink(missing_ok=True)

@@ -48,11 +48,17 @@ def _filled_out(part: np.ndarray, outline: np.ndarray) -> np.ndarray:
     return cv2.copyTo(cv2.min(part, cv2.resize(paper, size.tolist())), where, part.copy())
 
 
-def prepared(picture: Picture, options: Options) -> np.ndarray:
-    """Return what an engine should see: the picture cleaned, opaque and in 8 bits."""
-    page = picture.on_white().in_8_bits().pixels
+def flattened(picture: Picture) -> np.ndarray:
+    """Return the pixels as engines take them: opaque and in 8 bits."""
+    return picture.on_white().in_8_bits().pixels
+
+
+def prepared(page: np.ndarray, options: Options) -> np.ndarray:
+    """Return flattened pixels cleaned for an engine."""
+    if not options.strength:
+        return page
     if not (outlines := _photo_outlines(page)):
-        return clean_picture(picture, options).on_white().in_8_bits().pixels
+        return clean_picture(Picture(page), options).pixels
     page = page.copy()
     for outline in outlines:
         left, top, width, height = cv2.boundingRect(outline)

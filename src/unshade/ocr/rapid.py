@@ -29,6 +29,7 @@ NARROWEST_LINE = 0.4  # width over height; anything narrower is on its side
 # Confidences.
 LEGIBLE = 0.5
 SURE = 0.9
+FLAWLESS = 0.99
 TURNING_MARGIN = 0.15  # by which a line must read better, to be turned from the rest of its page
 
 _loading = threading.Lock()
@@ -102,14 +103,24 @@ def _read_line(pixels: np.ndarray, corners: np.ndarray) -> Line:
     return Line.found(found.txts[0], found.scores[0], corners.clip(0, pixels.shape[1::-1]))
 
 
-def _read_either_way(pixels: np.ndarray, box: np.ndarray, votes: Counter[int]) -> Line:
+def _read_best(photo: np.ndarray, cleaned: np.ndarray, corners: np.ndarray) -> Line:
+    """The recogniser copes with most shadow, and better than with a trace of its edge."""
+    line = _read_line(photo, corners)
+    if line.confidence >= FLAWLESS or cleaned is photo:
+        return line
+    return max(line, _read_line(cleaned, corners), key=lambda line: line.confidence)
+
+
+def _read_either_way(
+    photo: np.ndarray, cleaned: np.ndarray, box: np.ndarray, votes: Counter[int]
+) -> Line:
     """Read a box the way that its page runs and, in doubt, the next likeliest way."""
     turned = {turns: np.roll(box, -turns, axis=0) for turns in range(4)}
     possible = [turns for turns in turned if np.divide(*_sides(turned[turns])) >= NARROWEST_LINE]
     way, other, *_ = sorted(possible, key=lambda turns: -votes[turns])
-    line = _read_line(pixels, turned[way])
+    line = _read_best(photo, cleaned, turned[way])
     if line.confidence < SURE:
-        second = _read_line(pixels, turned[other])
+        second = _read_line(cleaned, turned[other])
         if second.confidence > line.confidence + (TURNING_MARGIN if votes[way] else 0):
             way, line = other, second
     if line.confidence >= SURE:
@@ -117,9 +128,9 @@ def _read_either_way(pixels: np.ndarray, box: np.ndarray, votes: Counter[int]) -
     return line
 
 
-def recognise(pixels: np.ndarray, lang: str | None) -> Rows:
+def recognise(photo: np.ndarray, cleaned: np.ndarray, lang: str | None) -> Rows:
     votes: Counter[int] = Counter()  # characters read after each number of quarter turns
     # Long lines go first, since they leave no doubt about which way is up.
-    boxes = sorted(_detect(pixels), key=lambda box: _sides(box).min() / _sides(box).max())
-    lines = [_read_either_way(pixels, box, votes) for box in boxes]
+    boxes = sorted(_detect(cleaned), key=lambda box: _sides(box).min() / _sides(box).max())
+    lines = [_read_either_way(photo, cleaned, box, votes) for box in boxes]
     return reading_order([line for line in lines if line.text and line.confidence >= LEGIBLE])

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from unshade.errors import UnshadeError
 from unshade.images.picture import Picture
 from unshade.ocr import rapid, tesseract
-from unshade.ocr.margins import prepared
+from unshade.ocr.margins import flattened, prepared
 from unshade.ocr.reading import Page
 from unshade.options import Look, Options
 
@@ -29,5 +29,7 @@ class Reader:
         ENGINES[self.engine].check(self.lang)
 
     def page(self, picture: Picture) -> Page:
-        pixels = prepared(picture, self.options)
-        return Page.of(pixels.shape, ENGINES[self.engine].recognise(pixels, self.lang))
+        photo = flattened(picture)
+        cleaned = photo if picture.bilevel else prepared(photo, self.options)
+        rows = ENGINES[self.engine].recognise(photo, cleaned, self.lang)
+        return Page.of(photo.shape, rows)

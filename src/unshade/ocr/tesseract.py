@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from collections import defaultdict
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -59,11 +60,13 @@ def _rows(table: str) -> Rows:
     return rows
 
 
-def run_on(pixels: np.ndarray, *arguments: str) -> str:
-    """Return what Tesseract prints for a grey or RGB image."""
-    ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
-    return _run("stdin", "stdout", *arguments, image=cv2.imencode(".pnm", ordered)[1].tobytes())
+def run_on(pages: Sequence[np.ndarray], *arguments: str) -> str:
+    """Return what Tesseract prints for grey or RGB images."""
+    ordered = [cv2.cvtColor(page, cv2.COLOR_RGB2BGR) if page.ndim == 3 else page for page in pages]
+    plain = [cv2.IMWRITE_TIFF_COMPRESSION, cv2.IMWRITE_TIFF_COMPRESSION_NONE]
+    tiff = cv2.imencodemulti(".tiff", ordered, plain)[1]
+    return _run("stdin", "stdout", *arguments, image=tiff.tobytes())
 
 
-def recognise(pixels: np.ndarray, lang: str | None) -> Rows:
-    return _rows(run_on(pixels, "-l", lang or DEFAULT_LANGUAGE, "-c", "tessedit_create_tsv=1"))
+def recognise(photo: np.ndarray, cleaned: np.ndarray, lang: str | None) -> Rows:
+    return _rows(run_on([cleaned], "-l", lang or DEFAULT_LANGUAGE, "-c", "tessedit_create_tsv=1"))

@@ -1,6 +1,7 @@
 """Have OCRmyPDF add a text layer to a PDF, and change nothing else."""
 
 import os
+import re
 import subprocess
 import sys
 from itertools import count, groupby
@@ -24,6 +25,7 @@ SETTINGS = (
     "--tesseract-timeout=86400",  # by default, a slow page is left without text
     "--quiet",
 )
+LAYER_NAME = re.compile(rb"/OCR-[\w-]{22}")
 
 
 def _ranges(numbers: list[int]) -> str:
@@ -43,33 +45,31 @@ def _ocrmypdf(*arguments: object) -> None:
         raise UnshadeError(f"OCRmyPDF failed: {said[-1] if said else run.returncode}")
 
 
-def _forms(page: pikepdf.Page) -> pikepdf.Object:
-    return page.resources.get("/XObject", pikepdf.Dictionary())
-
-
-def _make_repeatable(result: pikepdf.Pdf, original: pikepdf.Pdf) -> None:
-    """Undo the dates and random names that OCRmyPDF writes."""
+def _restore_metadata(result: pikepdf.Pdf, original: pikepdf.Pdf) -> None:
+    """Undo the dates that OCRmyPDF writes, so that the same input gives the same bytes."""
     for holder, source, key in (
         (result.trailer, original.trailer, Name.Info),
         (result.Root, original.Root, Name.Metadata),
     ):
-        if key in source:
-            holder[key] = result.copy_foreign(original.make_indirect(source[key]))
+        if (value := source.get(key)) is not None:
+            whole = value if value.is_indirect else original.make_indirect(value)
+            holder[key] = result.copy_foreign(whole)
         elif key in holder:
             del holder[key]
     del result.trailer.ID
-    taken = set[str]().union(*(_forms(page).keys() for page in original.pages))
-    names = (name for number in count(1) if (name := f"/OCR-{number}") not in taken)
-    for page in result.pages:
-        forms = _forms(page)
-        for old in set(forms.keys()) - taken:
-            content = page.obj.get("/Contents")
-            # Pages may share their resources, so a new form need not be this page's.
-            if isinstance(content, pikepdf.Stream) and old.encode() in content.read_bytes():
-                taken.add(new := next(names))
-                forms[new] = forms[old]
-                del forms[old]
-                content.write(content.read_bytes().replace(old.encode(), new.encode()))
+
+
+def _rename_layer(page: pikepdf.Page, number: int) -> None:
+    """Replace the random name of a page's new text layer, for the same reason."""
+    content = page.obj.get("/Contents")
+    if not isinstance(content, pikepdf.Stream):
+        return
+    for old in LAYER_NAME.findall(content.read_bytes()):
+        forms = page.resources.XObject
+        new = next(name for copy in count() if (name := f"/OCR-{number}-{copy}") not in forms)
+        forms[new] = forms[old.decode()]
+        del forms[old.decode()]
+        content.write(content.read_bytes().replace(old, new.encode()))
 
 
 def add_text_layer(
@@ -97,7 +97,9 @@ def add_text_layer(
             recognised,
         )
         with pikepdf.open(recognised) as result, blaming_disk(repeatable.parent):
-            _make_repeatable(result, pdf)
+            _restore_metadata(result, pdf)
+            for number in pages:
+                _rename_layer(result.pages[number - 1], number)
             result.save(repeatable, deterministic_id=True)
         if pdf.is_encrypted:
             job = {"copyEncryption": str(source), "encryptionFilePassword": password}
