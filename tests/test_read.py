@@ -1,5 +1,6 @@
 """`unshade.read` and `unshade read`, with the real engines."""
 
+import io
 import json
 import os
 import subprocess
@@ -14,12 +15,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 from scenery import PAPER, encoded, page, photograph, unevenness
-from test_pdf import make_pdf
+from test_pdf import FULL_PAGE, STAMP, make_pdf
 
 import unshade
 from unshade.ocr import Line
 from unshade.ocr.margins import prepared
 from unshade.ocr.order import reading_order
+from unshade.ocr.render import rendered_pages
 from unshade.options import Options
 
 ENGINES = ["rapidocr", "tesseract"]
@@ -176,6 +178,20 @@ def test_a_pdf_is_read_as_it_is_shown_with_its_password(tmp_path):
     ]:
         with pytest.raises(unshade.UnshadeError, match=cause):
             unshade.read(broken, password=password)
+
+
+@pytest.mark.parametrize(
+    ("content", "size"),
+    [
+        (FULL_PAGE, (500, 375)),
+        (FULL_PAGE + b"3 Tr " + STAMP, (500, 375)),
+        (FULL_PAGE + STAMP, (2084, 1563)),
+    ],
+    ids=["bare", "with hidden text", "with type"],
+)
+def test_a_scan_is_drawn_at_its_own_size_and_type_at_300_dpi(content, size):
+    make_pdf([content]).save(file := io.BytesIO())
+    assert [drawn.pixels.shape[:2] for drawn in rendered_pages(file, "")] == [size]
 
 
 def test_an_image_over_the_limit_is_not_drawn(tmp_path):

@@ -14,14 +14,14 @@ from unshade.ocr.installing import missing_language, missing_tesseract
 from unshade.ocr.reading import Line, Rows
 
 DEFAULT_LANGUAGE = "eng"
+ONE_THREAD = {"OMP_THREAD_LIMIT": "1"}  # its threads spin, and on a busy machine take far longer
 # Tesseract cuts Chinese and Japanese, which have no spaces, into words.
 UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 FALSE_SPACE = re.compile(f"(?<={UNSPACED}) (?={UNSPACED})")
 
 
 def _run(*arguments: str, image: bytes = b"") -> str:
-    # Its threads spin, and gain almost nothing even on an idle machine.
-    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+    environment = os.environ | ONE_THREAD
     try:
         run = subprocess.run(
             ["tesseract", *arguments], input=image, env=environment, capture_output=True

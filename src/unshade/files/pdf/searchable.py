@@ -38,7 +38,7 @@ def _ocrmypdf(*arguments: object) -> None:
     # A process of its own: it runs one job at a time, and has its own lock on PDFium.
     command = [sys.executable, "-P", "-m", "ocrmypdf", *SETTINGS, *map(str, arguments)]
     # Its fonts list their glyphs in the order of a set.
-    environment = os.environ | {"PYTHONHASHSEED": "0"}
+    environment = os.environ | tesseract.ONE_THREAD | {"PYTHONHASHSEED": "0"}
     run = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
     if run.returncode:
         said = run.stderr.decode(errors="replace").strip().splitlines()
