@@ -1,4 +1,3 @@
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,9 +6,11 @@ import click
 
 import unshade
 from benchmarks import speed
+from benchmarks.folders import load
 from benchmarks.peers import PEERS, Method
-from benchmarks.quality import load, quality
+from benchmarks.quality import page_masks, quality
 from benchmarks.sheet import write_sheet
+from benchmarks.tables import print_table
 
 PARTS = ("quality", "sheet", "speed", "files")
 METHODS: dict[str, Method] = {
@@ -18,13 +19,6 @@ METHODS: dict[str, Method] = {
     "unshade, scan look": partial(unshade.remove, look="scan"),
     **PEERS,
 }
-
-
-def print_table(rows: Iterator[tuple[str, ...]]) -> None:
-    header = next(rows)
-    for row in header, ["---"] * len(header), *rows:
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
 
 
 @click.command(context_settings={"show_default": True})
@@ -37,6 +31,7 @@ def main(pages: Path, only: tuple[str, ...], sheet: Path) -> None:
     large = max(photos, key=lambda path: load(path).size)
     if "quality" in only:
         print_table(quality(pages, METHODS))
+        print_table(page_masks(pages))
     with TemporaryDirectory() as scratch:
         if "speed" in only:
             print_table(speed.arrays(load(large)))

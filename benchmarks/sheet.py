@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageOps
 
+from benchmarks.folders import load
 from benchmarks.peers import Method
-from benchmarks.quality import load
 
 CELL, CAPTION = 400, 18
 

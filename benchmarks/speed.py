@@ -13,10 +13,9 @@ from PIL import Image
 
 import unshade
 from benchmarks import peers
-from benchmarks.quality import load
+from benchmarks.folders import load
+from benchmarks.tables import Row
 from benchmarks.timing import UNSHADE, cost, median_cost, race
-
-Row = tuple[str, ...]
 
 
 def scaled(photo: np.ndarray, megapixels: float) -> np.ndarray:

@@ -1,17 +1,19 @@
 """Shadow removal on pictures and encoded images: the core under the library and the command."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from unshade.errors import UnshadeError
+from unshade.estimating import estimate
 from unshade.images.decode import EncodedImage
 from unshade.images.encode import encode
 from unshade.images.formats import HEIC, JPEG, PDF, PNG, TIFF, Format
 from unshade.images.picture import Picture
-from unshade.light.page import Estimate, estimate_page
-from unshade.light.pipeline import remove_shadow
+from unshade.light.estimate import Estimate, enlarged
+from unshade.light.pipeline import evenly_lit
 from unshade.light.shrink import shrink
 from unshade.options import Options
 from unshade.overlay import overlaid
@@ -19,23 +21,42 @@ from unshade.overlay import overlaid
 
 def clean_picture(picture: Picture, options: Options) -> Picture:
     """Return the picture without its shadows, or the same object if there is nothing to do."""
-    if picture.bilevel:  # black and white holds no shadow that could be lifted
+    # Black and white holds no shadow that could be lifted.
+    if picture.bilevel or options.strength == 0:
         return picture
-    pixels = remove_shadow(picture.pixels, picture.alpha, options)
+    small = shrink(picture.pixels, picture.alpha)
+    pixels = evenly_lit(
+        picture.pixels, small, estimate(small, options), options.look, options.strength
+    )
     return picture if pixels is picture.pixels else replace(picture, pixels=pixels)
 
 
-def estimate_light(picture: Picture) -> Estimate:
-    if picture.bilevel:
-        return Estimate.even()
-    return estimate_page(shrink(picture.pixels, picture.alpha))
+class Detection:
+    """The shadows on a photo. The full-size arrays are made when first asked for.
 
+    Attributes:
+        subject: What the photo was treated as: `page` or `scene`.
+        text_boxes: Nx4 int: the left, top, right and bottom of what the guard protected.
+    """
 
-def shadow_mask(estimate: Estimate, shape: tuple[int, ...]) -> np.ndarray:
-    """Return the cast shadows as an HxW boolean array."""
-    # Enlarging in 8 bits keeps the outline smooth in a quarter of the memory.
-    levels = np.clip(estimate.shadow * 16 + 128, 0, 255).astype(np.uint8)
-    return np.asarray(cv2.resize(levels, shape[1::-1]) >= 128)
+    def __init__(self, picture: Picture, options: Options) -> None:
+        self._shape = picture.pixels.shape
+        if picture.bilevel:
+            self._found = Estimate.even("scene" if options.subject == "scene" else "page")
+        else:
+            self._found = estimate(shrink(picture.pixels, picture.alpha), options)
+        self.subject = self._found.subject
+        self.text_boxes = np.rint(self._found.text_boxes * (self._shape[1::-1] * 2)).astype(int)
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """HxW bool: True in cast shadows. Gentle shading shows in `light` only."""
+        return enlarged(self._found.shadow, self._shape)
+
+    @cached_property
+    def light(self) -> np.ndarray:
+        """HxWx3 float32 RGB: about 1 where best lit, less in shade. `remove` divides by it."""
+        return cv2.resize(np.exp(self._found.log_light), self._shape[1::-1])
 
 
 def own_format(source: EncodedImage) -> Format:
@@ -69,7 +90,9 @@ def mask_encoded(
         raise UnshadeError("a mask is an image: write it as PNG or TIFF")
 
     def drawn(page: Picture) -> Picture:
-        mask = shadow_mask(estimate_light(page), page.pixels.shape)
-        return Picture(overlaid(page.pixels, mask) if overlay else mask, dpi=page.dpi)
+        found = Detection(page, options)
+        if not overlay:
+            return Picture(found.mask, dpi=page.dpi)
+        return Picture(overlaid(page.on_white().pixels, found.mask, found.text_boxes), dpi=page.dpi)
 
     return encode(map(drawn, source.pages()), format or PNG)

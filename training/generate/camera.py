@@ -133,11 +133,19 @@ def _noise_sheet(shape: Shape) -> np.ndarray:
 
 
 def develop(rng: Rng, photo: np.ndarray, noisy: bool) -> np.ndarray:
-    """Blur or sharpen a float photo, add noise, and store it in 8 bits, often as a JPEG."""
+    """Blur or sharpen a float photo, and store it. A few come out grey."""
     if rng.random() < (0.6 if noisy else 0.25):
         soft = cv2.GaussianBlur(photo, (0, 0), rng.uniform(0.5, 1.2))
         sharpness = rng.uniform(-1, 0.7 if noisy else 0)
         photo = cv2.addWeighted(photo, 1 + sharpness, soft, -sharpness, 0)
+    stored = store(rng, photo, noisy)
+    if rng.random() < 0.05:
+        stored = cv2.cvtColor(cv2.cvtColor(stored, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    return stored
+
+
+def store(rng: Rng, photo: np.ndarray, noisy: bool) -> np.ndarray:
+    """Add noise to a float photo, and store it in 8 bits, often as a JPEG."""
     if noisy:
         noise = blocks.somewhere(rng, _noise_sheet(photo.shape), *photo.shape[:2])
         photo = cv2.scaleAdd(noise, log_uniform(rng, 0.17, 2.5), photo)
@@ -147,8 +155,6 @@ def develop(rng: Rng, photo: np.ndarray, noisy: bool) -> np.ndarray:
             ".jpg", stored, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(60, 98))]
         )
         stored = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
-    if rng.random() < 0.05:
-        stored = cv2.cvtColor(cv2.cvtColor(stored, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     return stored
 
 
@@ -163,7 +169,7 @@ def capture(rng: Rng, stock: Stock, page: np.ndarray, shape: Shape, on_screen: b
     content, on_page = frame(rng, stock, page, shape, handheld)
     if rng.random() < 0.5:
         content = np.ascontiguousarray(content[..., ::-1])
-    counts = {0: 1.6, 1: 6, 2: 2.4} if handheld else {0: 16 if on_screen else 5, 1: 3.5, 2: 0.3}
+    counts = {0: 1.6, 1: 6, 2: 2.4} if handheld else {0: 12 if on_screen else 4.5, 1: 5, 2: 0.4}
     light, shadow = _light(rng, on_page, handheld, weighted(rng, counts))
     if handheld:
         if rng.random() < 0.12:

@@ -60,6 +60,26 @@ def _boxes(press: Press, page: np.ndarray, count: int) -> None:
         pick(press.rng, [blocks.panel, blocks.panel, blocks.picture])(press, box)
 
 
+def _ornaments(press: Press, page: np.ndarray) -> None:
+    """Print tabs and clip art at the edges, and pale tints behind the text."""
+    rng = press.rng
+    for _ in range(rng.integers(1, 5)):
+        height, width = (page.shape[:2] * rng.uniform(0.04, 0.35, 2)).astype(int)
+        if rng.random() < 0.5:
+            box = somewhere(rng, page, height, width * 1.5)
+            pale = flat(box.shape, hue(rng, (0.02, 0.3), (0.86, 1)))
+            blend(
+                box,
+                blocks.outline(rng, box.shape) | pick(rng, [0, 255]),
+                cv2.multiply(box, pale, scale=1 / 255),
+            )
+        else:
+            edge = pick(rng, [page[:height], page[-height:], page[:, :width], page[:, -width:]])
+            pick(rng, [blocks.panel, blocks.picture, blocks.drawing])(
+                press, somewhere(rng, edge, height, width)
+            )
+
+
 def _mark_up(press: Press, page: np.ndarray) -> None:
     for mark in (blocks.highlighter, blocks.stamp, blocks.barcode):
         if press.rng.random() < 0.15:
@@ -97,9 +117,11 @@ def document(rng: Rng, stock: Stock) -> np.ndarray:
         blend(page, cv2.blur(behind, (3, 3)) // int(rng.integers(10, 30)), np.zeros(3))
     mix = {**MIXED, blocks.paragraph: pick(rng, [8, 20, 100])}
     _lay_out(press, inset(rng, page, 0.14), int(rng.integers(0, 6)), mix)
-    if rng.random() < 0.15:
+    if rng.random() < 0.3:
         _band(press, page)
-    _boxes(press, page, pick(rng, [0, 0, 0, 0, 0, 1, 2]))
+    _boxes(press, page, pick(rng, [0, 0, 0, 0, 1, 1, 2]))
+    if rng.random() < 0.35:
+        _ornaments(press, page)
     _mark_up(press, page)
     return page
 
@@ -134,6 +156,8 @@ def slide(rng: Rng, stock: Stock) -> np.ndarray:
         blocks.drawing(press, page)
     for _ in range(pick(rng, [0, 0, 1, 2])):
         _band(press, page)
+    if rng.random() < 0.4:
+        _ornaments(press, page)
     title, body = np.split(inset(rng, page, 0.14), [rng.integers(50, 120)])
     blocks.headline(press, title)
     if rng.random() < 0.4:

@@ -107,7 +107,7 @@ def blinds(rng: Rng, cover: np.ndarray) -> None:
 OCCLUDERS = {hand: 4, phone: 4, wall: 6, head: 2.5, blobs: 2, rods: 2.5, blinds: 0.5}
 
 
-def _blur(image: np.ndarray, sigma: float) -> np.ndarray:
+def blurred(image: np.ndarray, sigma: float) -> np.ndarray:
     if sigma < 4:
         return cv2.GaussianBlur(image, (0, 0), sigma)
     box = (int(sigma) * 2 + 1,) * 2
@@ -122,10 +122,10 @@ def occlusion(rng: Rng, shape: Shape) -> np.ndarray:
         outline = ~outline
     sharp = outline.astype(np.float32) / 255
     sigma = log_uniform(rng, 0.4, 1.5 if rng.random() < 0.25 else max(shape) * 0.05)
-    cover = _blur(sharp, sigma)
+    cover = blurred(sharp, sigma)
     if rng.random() < 0.6:
         far = (ramp(shape, rng.uniform(0, 7)) * 2 - 0.5).clip(0, 1)
-        cover += far * (_blur(sharp, sigma * rng.uniform(1.5, 4)) - cover)
+        cover += far * (blurred(sharp, sigma * rng.uniform(1.5, 4)) - cover)
     if rng.random() < 0.2:
         # A second lamp throws a second, shifted copy.
         shift = np.hstack([np.eye(2), rng.normal(0, max(shape) * 0.05, (2, 1))])
@@ -138,20 +138,32 @@ def coloured(plane: np.ndarray, colour: np.ndarray) -> np.ndarray:
     return cv2.merge([plane * float(channel) for channel in colour])
 
 
-def cast_shadow(rng: Rng, shape: Shape, plain: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Return a shadow's HxWx3 log light and its HxW cover. A `plain` one is flat and grey."""
-    cover = occlusion(rng, shape)
+def shadow_light(
+    rng: Rng, cover: np.ndarray, plain: bool = False, sunlit: bool = False
+) -> np.ndarray:
+    """Return the HxWx3 log light under `cover`. `plain` is flat and grey; `sunlit` is sky blue."""
+    shape = cover.shape
     left = rng.uniform(0.25, 0.88) if rng.random() < 0.85 else rng.uniform(0.08, 0.3)
+    if sunlit:
+        left = rng.uniform(0.2, 0.65)
     # Light adds up in linear values, which skews the penumbra in encoded ones.
     gamma = 1 if plain else rng.uniform(1, 2.2)
     light = cv2.log(1 - cover * (1 - left**gamma)) / gamma
     if plain:
-        return coloured(light, np.ones(3)), cover
+        return coloured(light, np.ones(3))
     light *= np.exp(clouds(rng, shape, int(rng.integers(2, 5))) * rng.uniform(0, 0.2))
     # Light that bounces off a hand or a wall gives one shadow more than one colour.
     bounce = light * clouds(rng, shape, int(rng.integers(2, 6)))
     colour = np.exp(tint(rng, pick(rng, [0.04, 0.12, 0.25])))
-    return coloured(light, colour) + coloured(bounce, tint(rng, log_uniform(rng, 0.01, 0.1))), cover
+    if sunlit:
+        colour = np.exp(tint(rng, 0.03) + np.array([0.7, 0, -1.2]) * rng.uniform(0, 0.35))
+    return coloured(light, colour) + coloured(bounce, tint(rng, log_uniform(rng, 0.01, 0.1)))
+
+
+def cast_shadow(rng: Rng, shape: Shape, plain: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Return a shadow's HxWx3 log light and its HxW cover."""
+    cover = occlusion(rng, shape)
+    return shadow_light(rng, cover, plain), cover
 
 
 def folds(rng: Rng, shape: Shape) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
+from pathlib import Path
 from typing import Any, get_args
 
 import click
@@ -28,7 +29,10 @@ def together(*decorators: Decorator) -> Decorator:
 
 def _gather(command: Command) -> Command:
     @wraps(command)
-    def with_options(**flags: Any) -> None:
+    def with_options(no_guard: bool, **flags: Any) -> None:
+        if no_guard and flags["guard"]:
+            raise click.UsageError("--guard and --no-guard contradict each other")
+        flags["guard"] = flags["guard"] or not no_guard
         given = {
             field.name: flags.pop(field.name) for field in fields(Options) if field.name in flags
         }
@@ -45,6 +49,8 @@ detection_flags = together(
         default=Options.subject,
         help="What the photos show.",
     ),
+    click.option("--guard", type=Path, metavar="FILE", help="A guard from unshade teach."),
+    click.option("--no-guard", is_flag=True, help="Let lettering be taken for shadow."),
     _gather,
 )
 removal_flags = together(

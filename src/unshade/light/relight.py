@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import cv2
 import numpy as np
 
+from unshade.light.edges import edge_gains
 from unshade.light.runtime import thread_count
 
 BAND_PIXELS = 500_000  # a band's light stays in the cache, and memory stays flat at any size
@@ -20,22 +21,24 @@ def _stretch_rows(gain: np.ndarray, height: int, step: int) -> np.ndarray:
     return cv2.warpAffine(gain, to_source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
-def relight(pixels: np.ndarray, light: np.ndarray, curve: np.ndarray | None = None) -> np.ndarray:
+def relight(
+    pixels: np.ndarray, light: np.ndarray, strength: float = 1, curve: np.ndarray | None = None
+) -> np.ndarray:
     """Return `pixels` over `light`, rounded and clipped. Where the light is 1, they are unchanged.
 
     Args:
         pixels: HxW or HxWx3, uint8 or uint16.
         light: float32 RGB of any size. It stays float: in 8 bits it is no faster, and it bands.
+        strength: The power to which the light is raised.
         curve: A table with an entry for every pixel value, applied last.
     """
     height, width = pixels.shape[:2]
-    if pixels.ndim == 2:
-        light = cv2.cvtColor(light, cv2.COLOR_RGB2GRAY)
+    coarsest = cv2.cvtColor(light, cv2.COLOR_RGB2GRAY) if pixels.ndim == 2 else light
     step = max(1, height // len(light))
     sharing = max(1, step // GAINS_A_ROW)  # rows of the photo that use one row of gains
     zoom = step // sharing
     step = zoom * sharing
-    gain = _stretch_rows(1 / light, height, step)
+    gain = _stretch_rows(cv2.pow(1 / coarsest, strength), height, step)
     rows = max(4, BAND_PIXELS // (width * step))
     depth = cv2.CV_8U if pixels.dtype == np.uint8 else cv2.CV_16U
     result = np.empty(pixels.shape, pixels.dtype)
@@ -58,11 +61,20 @@ def relight(pixels: np.ndarray, light: np.ndarray, curve: np.ndarray | None = No
             if curve is not None:
                 cv2.LUT(result[top:bottom], curve, dst=result[top:bottom])
 
+    def relight_edge(patch: np.ndarray, fine: np.ndarray) -> np.ndarray:
+        patch = cv2.multiply(patch, fine if strength == 1 else cv2.pow(fine, strength), dtype=depth)
+        return patch if curve is None else cv2.LUT(patch, curve)
+
     # This thread works too: if it only waited, its helpers would often be put on one core.
     threads = min(thread_count(), len(firsts))
     with ThreadPoolExecutor(threads) as pool:
         helpers = [pool.submit(relight_bands) for _ in range(threads - 1)]
+        edges = [
+            (place, relight_edge(pixels[place], fine)) for place, fine in edge_gains(pixels, light)
+        ]
         relight_bands()
         for helper in helpers:
             helper.result()
+    for place, patch in edges:
+        result[place] = patch
     return result

@@ -3,7 +3,7 @@
 import os
 import threading
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -11,6 +11,8 @@ import numpy as np
 
 # ONNX Runtime uploads telemetry unless this is set before it is first imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+WEIGHTS = Path(__file__).parents[1] / "weights"
 
 _loading = threading.Lock()
 
@@ -31,12 +33,16 @@ def _session(name: str, threads: int, process: int) -> Any:
     options.log_severity_level = 3
     # Spinning on after a run would take cores from the full-size pass that follows it.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    weights = (files("unshade") / "weights" / f"{name}.onnx").read_bytes()
+    weights = (WEIGHTS / f"{name}.onnx").read_bytes()
     return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
-def run_network(name: str, features: np.ndarray) -> list[np.ndarray]:
-    """Run a bundled network on one sample, loading it on first use. Safe across threads."""
+def run_network(name: str, **inputs: np.ndarray) -> list[np.ndarray]:
+    """Run a network on one sample, loading it on first use. Safe across threads.
+
+    `name` is that of a bundled file, or an absolute path, less its `.onnx`.
+    """
     with _loading:
         session = _session(name, thread_count(), os.getpid())
-    return [output[0] for output in session.run(None, {"features": features[None]})]
+    batch = {key: array[None] for key, array in inputs.items()}
+    return [output[0] for output in session.run(None, batch)]

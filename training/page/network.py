@@ -4,18 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F  # noqa: N812
 
+from training.layers import Residual, Up, down
 from unshade.light.features import CLOSED_PLANES, GRAIN_PLANE, GREEN_PLANE, PLANES
-
-
-class Residual(nn.Module):
-    """One 3x3 convolution beside a skip. Plain convolutions are what a CPU trains fastest."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.conv = nn.Conv2d(width, width, 3, padding=1)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return x + F.relu(self.conv(x))
 
 
 class Attention(nn.Module):
@@ -31,20 +21,6 @@ class Attention(nn.Module):
         split = self.query_key_value(tokens).unflatten(2, (3 * self.heads, -1)).transpose(1, 2)
         mixed = F.scaled_dot_product_attention(*split.chunk(3, dim=1))  # (B, heads, HW, C / heads)
         return x + self.out(mixed.transpose(1, 2).flatten(2)).transpose(1, 2).reshape(x.shape)
-
-
-def _down(before: int, after: int, *rest: nn.Module) -> nn.Module:
-    return nn.Sequential(nn.Conv2d(before, after, 3, stride=2, padding=1), nn.ReLU(), *rest)
-
-
-class Up(nn.Module):
-    def __init__(self, before: int, after: int, depth: int) -> None:
-        super().__init__()
-        self.narrow = nn.Conv2d(before, after, 1)
-        self.mix = nn.Sequential(*(Residual(after) for _ in range(depth)))
-
-    def forward(self, x: Tensor, skip: Tensor) -> Tensor:
-        return self.mix(skip + F.interpolate(self.narrow(x), scale_factor=2.0, mode="bilinear"))
 
 
 class Verdict(nn.Module):
@@ -97,10 +73,10 @@ class PageNetwork(nn.Module):
         self.downs = nn.ModuleList(
             [
                 nn.Sequential(nn.Conv2d(PLANES, 16, 2, stride=2), nn.ReLU()),
-                _down(16, 32, Residual(32)),
-                _down(32, 48, Residual(48)),
-                _down(48, 64, Residual(64), Residual(64)),
-                _down(
+                down(16, 32, Residual(32)),
+                down(32, 48, Residual(48)),
+                down(48, 64, Residual(64), Residual(64)),
+                down(
                     64, 96, Residual(96), Attention(96), Residual(96), Attention(96), Residual(96)
                 ),
             ]
@@ -113,8 +89,8 @@ class PageNetwork(nn.Module):
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         x = planes = features.permute(0, 3, 1, 2)
         skips = []
-        for down in self.downs:
-            x = down(x)
+        for layer in self.downs:
+            x = layer(x)
             skips.append(x)
         for up, skip in zip(self.ups, reversed(skips[:-1]), strict=True):
             x = up(x, skip)
@@ -127,6 +103,6 @@ class PageNetwork(nn.Module):
         grey = closed.mean(dim=1, keepdim=True)
         light = rest / 4 + grey_gate.sigmoid() * grey + tint_gate.sigmoid() * (closed - grey)
         shadow = shadow * 4
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(features.device.type, enabled=False):
             uneven = self.verdict(skips[-1].float(), half, light.detach(), shadow.detach())
         return light, shadow, torch.sigmoid(trust), uneven

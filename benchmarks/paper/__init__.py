@@ -1,0 +1,1 @@
+"""The experiments of the paper, and the targets of the guard: `python -m benchmarks.paper`."""

@@ -1,0 +1,59 @@
+"""From a small copy to its light: choose the subject, run its model, guard the lettering."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from unshade.guard.detector import Detector
+from unshade.guard.erasing import without_strokes
+from unshade.guard.finding import find
+from unshade.guard.layers import LastLayers
+from unshade.guard.shipped import DETECTOR, shipped_layers
+from unshade.guard.taught import TaughtGuard
+from unshade.light.estimate import Estimate, enlarged
+from unshade.light.page import estimate_page
+from unshade.light.scene import estimate_scene
+from unshade.light.shrink import shrink
+from unshade.light.subject import is_scene
+from unshade.options import Options
+
+
+def guard_layers(options: Options) -> LastLayers:
+    return options.guard.layers if isinstance(options.guard, TaughtGuard) else shipped_layers()
+
+
+def estimate(small: np.ndarray, options: Options) -> Estimate:
+    """Estimate the light on the copy of a photo that `shrink` makes."""
+    scene = is_scene(small) if options.subject == "auto" else options.subject == "scene"
+    found = estimate_scene(small) if scene else estimate_page(small)
+    # The page model does not take print for shadow, so only a taught guard has work there.
+    if isinstance(options.guard, TaughtGuard) or (scene and options.guard):
+        return guarded(found, small, guard_layers(options))
+    return found
+
+
+def guarded(
+    found: Estimate, small: np.ndarray, layers: LastLayers, detector: Detector = DETECTOR
+) -> Estimate:
+    """Take lettering, and whatever else `layers` were taught, out of an estimate."""
+    mask = enlarged(found.shadow, small.shape)
+    boxes, false = find(small, mask * np.uint8(255), layers, detector)
+    erased = false > 0
+    if found.log_light.shape != small.shape or not erased.any():  # evenly lit, or nothing found
+        return replace(found, text_boxes=boxes)
+    kept = mask & ~erased
+    shadow = np.where(
+        erased, -1, found.shadow if found.shadow.shape == mask.shape else mask * 2 - 1
+    )
+    return Estimate(
+        found.subject,
+        without_strokes(found.log_light, erased, kept),
+        shadow.astype(np.float32),
+        boxes,
+    )
+
+
+def guarded_mask(mask: np.ndarray, layers: LastLayers, detector: Detector) -> np.ndarray:
+    """Take lettering out of an HxW boolean mask of any size."""
+    false = find(None, shrink(mask * np.uint8(255))[..., 0], layers, detector).false
+    return mask & ~enlarged(false * 100, mask.shape)

@@ -1,0 +1,33 @@
+"""Find the false shadow in a mask."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unshade.guard.detector import Detector
+from unshade.guard.erasing import false_shadow
+from unshade.guard.layers import LastLayers
+from unshade.guard.planes import planes
+from unshade.guard.shipped import DETECTOR, LETTERING, shipped_layers
+
+SURE, OVERLAP = 0.4, 0.5
+
+
+class Finding(NamedTuple):
+    boxes: np.ndarray  # Nx4, as shares of the width and height
+    false: np.ndarray  # HxW float32, positive where shadow would be false
+
+
+def find(
+    photo: np.ndarray | None, mask: np.ndarray, layers: LastLayers, detector: Detector = DETECTOR
+) -> Finding:
+    """Look at an HxW uint8 mask of the size that `shrink` gives, and its photo if there is one."""
+    maps = detector.look(planes(photo, mask))
+    regions = detector.detect(maps, layers)
+    real = len(shipped_layers().rows) - 1
+    lettering, taught = (
+        regions.boxes[regions.likely(regions.chances[:, classes].sum(axis=1), SURE, OVERLAP)]
+        for classes in ([LETTERING, real], range(real + 1, len(layers.rows)))
+    )
+    boxes = np.vstack([lettering, taught]) / (mask.shape[::-1] * 2)
+    return Finding(boxes, false_shadow(mask, maps.strokes[0], lettering, taught))

@@ -1,0 +1,13 @@
+"""What the detector sees. Training and inference both call this."""
+
+import cv2
+import numpy as np
+
+NO_PHOTO = 114  # the grey that the network centres its input on
+
+
+def planes(photo: np.ndarray | None, mask: np.ndarray) -> np.ndarray:
+    """Join an HxWx3 uint8 RGB photo, if there is one, and an HxW uint8 mask into HxWx4."""
+    if photo is None:
+        photo = np.full((*mask.shape, 3), NO_PHOTO, np.uint8)
+    return cv2.merge([*cv2.split(photo), mask])

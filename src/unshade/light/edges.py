@@ -1,0 +1,105 @@
+"""Follow hard shadow edges more finely than the small copy can, so that they leave no outline.
+
+Along such an edge the light is somewhere between its values on the two sides. Where the ground on
+both sides is alike, the photo itself says where: at the value that makes the ground between match.
+"""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from unshade.light.features import close
+
+# Lengths are in cells: pixels of the small copy.
+STEP = 0.12  # log light; a smaller step across three cells leaves no outline to see
+ABRUPT = 0.6  # of the whole edge's step; the small copy can follow a gentler edge
+REACH = 5  # the width of the band round an edge, and of the marks that are not ground
+MARGIN, STRIP = 4, 24
+FINEST = 5  # samples a cell
+PLAIN, ROUGH = 0.05, 0.1  # spreads of the ground's log, between which trust falls to nothing
+
+Place = tuple[slice, slice]
+
+
+def _square(size: int) -> np.ndarray:
+    return np.ones((size, size), np.uint8)
+
+
+def _band(light: np.ndarray) -> np.ndarray:
+    """Return the uint8 map of the cells near a hard edge."""
+    depth = cv2.convertScaleAbs(cv2.log(light[..., 1] / light[::4, ::4, 1].max()), alpha=80)
+    near, far = (cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, _square(size)) for size in (3, 9))
+    hard = (near > STEP * 80) & (near > cv2.convertScaleAbs(far, alpha=ABRUPT))
+    # A shadow as thin as a stroke would be closed over like one.
+    thin = cv2.morphologyEx(depth, cv2.MORPH_TOPHAT, _square(REACH)) > STEP * 80
+    band = cv2.dilate(hard.view(np.uint8), _square(REACH))
+    return cv2.subtract(band, cv2.dilate(thin.view(np.uint8), _square(REACH)))
+
+
+def _tiles(band: np.ndarray) -> Iterator[tuple[int, int, int, int]]:
+    """Cover the band with rectangles of cells: left, top, right, bottom."""
+    for top in range(0, len(band), STRIP):
+        strip = band[top : top + STRIP]
+        columns = np.flatnonzero(strip.any(axis=0))
+        for run in np.split(columns, np.flatnonzero(np.diff(columns) > 2 * MARGIN) + 1):
+            for first in run[:: 4 * STRIP]:
+                x, y, width, height = cv2.boundingRect(
+                    strip[:, first : min(first + 5 * STRIP, run[-1] + 1)]
+                )
+                yield first + x, top + y, first + x + width, top + y + height
+
+
+def _tile_gain(patch: np.ndarray, gain: np.ndarray, band: np.ndarray) -> np.ndarray | None:
+    """Return a fine gain for a patch of the photo, or None if the ground there is too uneven."""
+    cells = band.shape[::-1]
+    if len(patch) > FINEST * len(band):
+        patch = cv2.resize(patch, (FINEST * cells[0], FINEST * cells[1]))
+    ground = close(patch, int(len(patch) / len(band) * REACH / 4) * 2 + 1).astype(np.float32) + 0.5
+    relit = cv2.log(cv2.resize(ground, cells) * gain).reshape(*band.shape, -1)
+    beside = (1 - band).astype(np.float32)[..., None]
+    green = relit[..., relit.shape[2] // 2, None]
+    sums = cv2.blur(
+        np.concatenate([relit, green * green, np.ones_like(green)], axis=2) * beside, (13, 13)
+    )
+    means = sums[..., :-1] / (sums[..., -1:] + 1e-9)
+    spread = np.sqrt(np.abs(means[..., -1] - np.square(means[..., relit.shape[2] // 2])))
+    trust = ((ROUGH - spread) / (ROUGH - PLAIN)).clip(0, 1) * band * (sums[..., -1] > 0.15)
+    if not trust.any():
+        return None
+    trust = cv2.blur(trust, (3, 3))
+    size = ground.shape[1::-1]
+    least, most = (
+        cv2.resize(cv2.blendLinear(limit(gain, _square(REACH + 2)), gain, trust, 1 - trust), size)
+        for limit in (cv2.erode, cv2.dilate)
+    )
+    wanted = cv2.divide(cv2.resize(np.exp(means[..., :-1]), size), ground)
+    return cv2.min(cv2.max(wanted, least), most)
+
+
+def edge_gains(pixels: np.ndarray, light: np.ndarray) -> Iterator[tuple[Place, np.ndarray]]:
+    """Yield places in a photo along its hard shadow edges, each with a finer gain, of its size.
+
+    Args:
+        pixels: HxW or HxWx3, uint8 or uint16.
+        light: The small float32 RGB light.
+    """
+    zoom = np.array(pixels.shape[1::-1] * 2) / (light.shape[1::-1] * 2)
+    if zoom.min() < 1:
+        return
+    band = _band(light)
+    for tile in _tiles(band):
+        outer = np.clip(np.add(tile, [-MARGIN, -MARGIN, MARGIN, MARGIN]), 0, band.shape[::-1] * 2)
+        cells = np.s_[outer[1] : outer[3], outer[0] : outer[2]]
+        (x0, y0, x1, y1), (left, top, right, bottom) = np.rint([outer * zoom, tile * zoom]).astype(
+            int
+        )
+        coarse = (
+            light[cells] if pixels.ndim == 3 else cv2.cvtColor(light[cells], cv2.COLOR_RGB2GRAY)
+        )
+        if (gain := _tile_gain(pixels[y0:y1, x0:x1], 1 / coarse, band[cells])) is not None:
+            full = cv2.resize(gain, (x1 - x0, y1 - y0))
+            yield (
+                np.s_[top:bottom, left:right],
+                full[top - y0 : bottom - y0, left - x0 : right - x0],
+            )

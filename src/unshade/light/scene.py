@@ -1,0 +1,13 @@
+"""Estimate the light on anything that is not a page, with the DSC network."""
+
+import cv2
+import numpy as np
+
+from unshade.light.estimate import Estimate, settled
+from unshade.light.runtime import run_network
+
+
+def estimate_scene(small: np.ndarray, network: str = "scene") -> Estimate:
+    """Estimate the light on the copy of a photo that `shrink` makes."""
+    light, (shadow,) = run_network(network, features=small)
+    return Estimate("scene", settled(cv2.merge(list(light))), shadow)

@@ -1,0 +1,90 @@
+"""The shipped guard, on masks alone and on photos."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from outdoors import SIZE, ground, lettering
+from PIL import Image
+from scenery import encoded, shadow_cover
+
+import unshade
+from unshade.estimating import guarded
+from unshade.guard.shipped import shipped_layers
+from unshade.light.estimate import Estimate
+
+SHADOW = shadow_cover(SIZE[::-1]) > 0.5
+TEXTS = {
+    "apart": lettering("Harbour Road", (20, 30), 50),
+    "small": lettering("Tickets are sold at the window", (20, 60), 22),
+    "running into the shadow": lettering("NO PARKING", (20, 260), 80),
+    "downwards": lettering("HOTEL ROYAL", (30, 40), 50, SIZE[::-1]).T[:, ::-1][:, ::-1].copy(),
+}
+
+
+@pytest.mark.parametrize("merge", [True, False])
+@pytest.mark.parametrize("name", TEXTS)
+def test_lettering_leaves_a_mask_and_the_shadow_stays(name, merge):
+    cleaned = unshade.clean_mask(SHADOW | TEXTS[name], merge=merge)
+    assert cleaned[TEXTS[name] & ~SHADOW].mean() < 0.1
+    assert cleaned[SHADOW].mean() > 0.99
+
+
+def test_dappled_shadow_is_not_lettering():
+    noise = cv2.GaussianBlur(np.random.default_rng(0).standard_normal(SHADOW.shape), (0, 0), 5)
+    dapple = noise > noise.std()
+    assert unshade.clean_mask(dapple)[dapple].mean() > 0.97
+
+
+def test_a_mask_means_the_same_however_it_is_stored():
+    mask = SHADOW | TEXTS["apart"]
+    expected, levels = unshade.clean_mask(mask), mask * np.uint8(255)
+    forms = [
+        *(mask.astype(kind) for kind in (np.uint8, np.int64, np.float32)),
+        *(levels.astype(kind) for kind in (np.uint8, np.uint16, np.float64)),
+        levels * np.uint16(257),
+        mask * 0.8 + 0.1,
+        np.dstack([levels] * 3),
+        Image.fromarray(mask),
+        encoded(levels, "PNG"),
+    ]
+    assert all(np.array_equal(unshade.clean_mask(form), expected) for form in forms)
+    assert np.array_equal(unshade.clean_mask(levels, guard=False), mask)
+
+
+@settings(max_examples=15)
+@given(st.integers(1, 900), st.integers(1, 900), st.floats(0, 1))
+def test_any_mask_keeps_its_shape_and_gains_no_shadow(height, width, share):
+    mask = np.random.default_rng(0).random((height, width)) < share
+    cleaned = unshade.clean_mask(mask)
+    assert (cleaned.shape, cleaned.dtype) == (mask.shape, bool)
+    assert not (cleaned & ~mask).any()
+    assert not np.may_share_memory(cleaned, mask)
+
+
+def test_lettering_leaves_the_light_and_a_shadow_across_it_stays():
+    size = (384, 288)
+    ink, shadow = lettering("NO PARKING", (15, 160), 52, size), shadow_cover(size[::-1]) > 0.5
+    photo = ground("gravel", size, contrast=0.2)
+    photo[ink], photo[shadow] = 40, 0
+    photo[shadow] = np.where(ink[..., None], 40, ground("gravel", size, 0.2))[shadow] * 0.45
+    wrong = np.float32(ink | shadow)
+    fooled = Estimate("scene", cv2.merge([wrong * -0.8] * 3), wrong * 8 - 4)
+    found = guarded(fooled, photo, shipped_layers())
+    assert (found.shadow > 0)[ink & ~shadow].mean() < 0.1
+    assert found.log_light[ink & ~shadow].mean() > -0.08
+    assert found.log_light[165:215][shadow[165:215]].mean() < -0.76
+
+
+def test_text_boxes_are_in_the_photos_own_pixels():
+    photo, ink = (
+        ground("gravel", (1500, 900), 0.2),
+        lettering("HARBOUR", (500, 300), 150, (1500, 900)),
+    )
+    photo[ink] = 30
+    boxes = unshade.detect(photo, subject="scene").text_boxes
+    x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
+    assert boxes.dtype.kind == "i"
+    assert np.abs(boxes[0] - [x, y, x + width, y + height]).max() < 50
+    assert unshade.detect(photo, subject="scene", guard=False).text_boxes.shape == (0, 4)

@@ -1,0 +1,282 @@
+"""Real photos made harder: dark things that are not shadow go on, and then shadows that are."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from training.generate import blocks, marks, shadows
+from training.generate.blocks import Stock
+from training.generate.camera import store
+from training.generate.chance import (
+    Rng,
+    Shape,
+    hue,
+    ink_on,
+    log_uniform,
+    panel_colour,
+    pick,
+    ramp,
+    tint,
+    weighted,
+)
+from training.scene.labels import LOG_LIGHTS, Labelled
+from unshade.light.features import LOG_LEVELS
+
+LETTERING = 0  # a mark's kind; symbols count on from 1
+
+
+@dataclass(frozen=True)
+class Library:
+    """What scenes are made from."""
+
+    stock: Stock
+    paired: list[Labelled]  # real shadows whose light is known
+    masked: list[list[Labelled]]  # real shadows with a mask only; each list is drawn from equally
+    lit: list[Labelled]
+    signs: list[Labelled]  # generated print that fills the frame
+
+
+class Mark(NamedTuple):
+    kind: int
+    place: tuple[slice, slice]
+    cover: np.ndarray
+
+
+@dataclass
+class Scene:
+    photo: np.ndarray  # HxWx3 uint8 RGB
+    light: np.ndarray  # HxWx3 float32 log light
+    shadow: np.ndarray  # HxW uint8
+    known: np.ndarray  # HxW uint8: how far `light` can be trusted
+    marks: list[Mark] = field(default_factory=list)
+
+
+def _view(rng: Rng, source: Shape, shape: Shape) -> np.ndarray:
+    """Return the affine map from a new view to the photo. Most views hold most of the photo."""
+    span = np.array(shape[1::-1]) * (np.array(source[:2]) / shape[:2]).min()
+    span *= pick(rng, [1.1, 1, 1, 0.85, 0.65]) * rng.uniform(0.85, 1.1, 2)
+    turn = rng.normal(0, 0.1) * (rng.random() < 0.4) + np.pi / 2 * rng.integers(4) * (
+        rng.random() < 0.2
+    )
+    linear = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+    linear = linear * span / shape[1::-1] * [pick(rng, [1, -1]), 1]
+    centre = np.array(source[1::-1]) / 2 + rng.uniform(-0.5, 0.5, 2) * (source[1::-1] - span).clip(
+        0
+    )
+    return np.hstack([linear, (centre - linear @ shape[1::-1] / 2)[:, None]])
+
+
+def _warped(image: np.ndarray, view: np.ndarray, shape: Shape) -> np.ndarray:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image, view, shape[1::-1], flags=flags, borderMode=cv2.BORDER_REFLECT)
+
+
+def framed(rng: Rng, source: Labelled, shape: Shape) -> Scene:
+    view = _view(rng, source.photo.shape, shape)
+    photo, depth, shadow, known = (
+        _warped(plane, view, shape)
+        for plane in (source.photo, source.depth, source.shadow, source.known)
+    )
+    return Scene(photo, cv2.LUT(depth, LOG_LIGHTS), shadow, known)
+
+
+def _lay(
+    scene: Scene, place: tuple[slice, slice], cover: np.ndarray, paint: np.ndarray
+) -> np.ndarray:
+    """Put paint under the scene's light, and so only where that is known. Return what it covers."""
+    cover = cv2.bitwise_and(cover, cv2.compare(scene.known[place], 250, cv2.CMP_GT))
+    lit = cv2.multiply(paint, cv2.exp(scene.light[place]), dtype=cv2.CV_8U)
+    blocks.blend(scene.photo[place], cover, lit)
+    return cover
+
+
+def _spot(rng: Rng, shape: Shape, size: Shape) -> tuple[slice, slice]:
+    top, left = (
+        rng.integers(max(1, whole - part + 1))
+        for whole, part in zip(shape[:2], size[:2], strict=True)
+    )
+    return np.s_[top : top + size[0], left : left + size[1]]
+
+
+def _texture(
+    rng: Rng, library: Library, shape: Shape, colour: np.ndarray, contrast: float
+) -> np.ndarray:
+    source = pick(rng, library.lit).photo
+    texture = _warped(source, _view(rng, source.shape, shape), shape)
+    gain = colour / (np.array(cv2.mean(texture)[:3]) + 1)
+    mix = np.eye(3) * 0.5 + 0.5 / 3
+    return cv2.transform(
+        texture, np.hstack([mix * gain * contrast, (colour * (1 - contrast))[:, None]])
+    )
+
+
+def _dark(rng: Rng, ground: np.ndarray) -> np.ndarray:
+    """Return a colour that could pass for shadow on `ground`."""
+    if rng.random() < 0.4:
+        return ground * rng.uniform(0.15, 0.6) * np.exp(tint(rng, 0.12))
+    if rng.random() < 0.5:
+        return rng.uniform(8, 95) * np.exp(np.array([-1, 0, 1]) * rng.uniform(-0.08, 0.25))
+    return hue(rng, (0, 0.9), (0.03, 0.42))
+
+
+def pave(rng: Rng, library: Library, scene: Scene) -> None:
+    """Lay another, mostly darker, ground: beyond a straight edge, in bands or as tiles."""
+    shape, angle = (
+        scene.shadow.shape,
+        rng.normal(np.pi / 2, 0.25) if rng.random() < 0.6 else rng.uniform(0, 7),
+    )
+    across, pattern = (
+        ramp(shape, angle),
+        weighted(rng, {"half": 5, "bands": 2, "tiles": 1.5, "patch": 2}),
+    )
+    if pattern == "half":
+        inside = across > rng.uniform(0.3, 0.8)
+    elif pattern == "patch":
+        inside = blocks.outline(rng, shape) > 0
+    else:
+        inside = across * rng.uniform(1.5, 6) % 1 < rng.uniform(0.25, 0.6)
+        if pattern == "tiles":
+            inside ^= ramp(shape, angle + rng.normal(1.57, 0.3)) * rng.uniform(2, 6) % 1 < 0.5
+    cover, ground = inside * np.uint8(255), blocks.ground(scene.photo)
+    colour = _dark(rng, ground) if rng.random() < 0.75 else panel_colour(rng)
+    paint = _texture(rng, library, shape, colour, rng.uniform(0.25, 1))
+    if rng.random() < 0.4:
+        joint = cv2.morphologyEx(
+            cover, cv2.MORPH_GRADIENT, np.ones((rng.integers(2, 5),) * 2, np.uint8)
+        )
+        blocks.blend(paint, joint, ground * rng.uniform(0.1, 1.2))
+    _lay(scene, np.s_[:, :], cv2.GaussianBlur(cover, (3, 3), 0.6), paint)
+
+
+def write(rng: Rng, library: Library, scene: Scene, symbols: float) -> None:
+    """Paint a line or a symbol where no other is: on the ground itself, or on a board."""
+    shape, faces = scene.shadow.shape, library.stock.faces
+    kind = 1 + int(rng.integers(marks.SYMBOLS)) if rng.random() < symbols else LETTERING
+    turn = weighted(
+        rng, {0: 4, rng.normal(0, 0.12): 4, rng.uniform(-3.2, 3.2): 0.5 if kind else 1.2}
+    )
+    if kind:
+        cover, height = marks.symbol(faces, kind - 1), log_uniform(rng, 0.07, 0.4)
+    else:
+        cover, height = marks.line(rng, faces), log_uniform(rng, 0.025, 0.32)
+    cover = marks.posed(rng, cover, min(shape) * height, turn)
+    boarded = rng.random() < 0.3
+    margin = int(min(cover.shape) * rng.uniform(0.15, 0.9)) * boarded
+    cover = cv2.copyMakeBorder(cover, *[margin] * 4, cv2.BORDER_CONSTANT)[: shape[0], : shape[1]]
+    for _ in range(4):
+        place = _spot(rng, shape, cover.shape)
+        if not any(
+            all(
+                a.start < b.stop and b.start < a.stop
+                for a, b in zip(place, mark.place, strict=True)
+            )
+            for mark in scene.marks
+        ):
+            break
+    else:
+        return
+    ground = blocks.ground(scene.photo[place] / cv2.exp(scene.light[place]))
+    if boarded:
+        ground = _dark(rng, ground) if rng.random() < 0.45 else panel_colour(rng)
+        board = _texture(rng, library, cover.shape, ground, rng.uniform(0, 0.15))
+        _lay(scene, place, np.full_like(cover, 255), board)
+    ink = _dark(rng, ground) if ground.mean() > 80 and rng.random() < 0.7 else ink_on(rng, ground)
+    if rng.random() < 0.15:
+        # Thin paint lets the ground show through, exactly as a shadow does.
+        paint = cv2.multiply(
+            scene.photo[place],
+            cv2.exp(-scene.light[place]),
+            scale=rng.uniform(0.15, 0.5),
+            dtype=cv2.CV_8U,
+        )
+    else:
+        paint = blocks.flat(cover.shape, ink)
+    scene.marks.append(Mark(kind, place, _lay(scene, place, cover, paint)))
+
+
+def _silhouette(rng: Rng, library: Library, shape: Shape) -> np.ndarray:
+    """Return the cover of a real shadow from another photo, or of a drawn one."""
+    source = pick(rng, library.paired if rng.random() < 0.6 else library.masked[0])
+    if rng.random() < 0.4 or not source.shadow[::4, ::4].any():
+        return shadows.occlusion(rng, shape)
+    outline = _warped(source.shadow, _view(rng, source.shadow.shape, shape), shape)
+    # Masks are drawn roughly; this takes off the jags.
+    smooth = cv2.blur(outline, (5, 5)).astype(np.float32) / 255
+    edge = ((smooth - 0.5) * 5 + 0.5).clip(0, 1)
+    return cv2.GaussianBlur(edge, (0, 0), log_uniform(rng, 0.3, 4))
+
+
+def shade(rng: Rng, library: Library, scene: Scene) -> np.ndarray:
+    """Label a new shadow on the scene, and return its log light."""
+    shape = scene.shadow.shape
+    if rng.random() < 0.25:
+        real = framed(rng, pick(rng, library.paired), shape)
+        light = cv2.GaussianBlur(real.light, (0, 0), 0.9) * log_uniform(rng, 0.45, 1.3)
+        cover = real.shadow / np.float32(255)
+    else:
+        cover = _silhouette(rng, library, shape)
+        light = shadows.shadow_light(rng, cover, sunlit=rng.random() < 0.5)
+    # The sun cannot be hidden twice.
+    free = 1 - cv2.blur(scene.shadow, (3, 3)) / np.float32(255)
+    # A camera's tone curve makes one shadow deeper on dark ground than on bright, or the reverse.
+    brightness = cv2.blur(cv2.cvtColor(scene.photo, cv2.COLOR_RGB2GRAY), (3, 3)) / np.float32(255)
+    reach = free * (1 + (0.5 - brightness) * np.float32(rng.uniform(-0.25, 0.7)))
+    scene.shadow = np.maximum(scene.shadow, cv2.convertScaleAbs((cover - 0.3).clip(0), alpha=1000))
+    return light * cv2.cvtColor(reach, cv2.COLOR_GRAY2RGB)
+
+
+def rephotograph(rng: Rng, scene: Scene, added: np.ndarray | None) -> None:
+    """Apply `added` light, and another camera's tone, colour and sharpness to photo and light."""
+    log_photo, light = cv2.LUT(scene.photo, LOG_LEVELS), scene.light
+    if added is not None:
+        log_photo, light = log_photo + added, light + added
+    # All of this is linear in the log, so the light changes exactly as the photo does.
+    if rng.random() < 0.5:
+        sharpness = rng.uniform(-0.7, 1.2)
+        log_photo, light = (
+            cv2.addWeighted(
+                plane, 1 + sharpness, cv2.GaussianBlur(plane, (3, 3), 0.8), -sharpness, 0
+            )
+            for plane in (log_photo, light)
+        )
+    saturation = 0 if rng.random() < 0.04 else log_uniform(rng, 0.65, 1.5)
+    mix = (np.eye(3) * saturation + (1 - saturation) / 3) * log_uniform(rng, 0.75, 1.35)
+    gain = pick(rng, [rng.uniform(-0.2, 0.2), rng.uniform(-0.7, 0.1)]) + tint(rng, 0.07) * (
+        saturation > 0
+    )
+    offset = (1 - mix.sum(axis=1)) * np.log(200) + gain
+    photo = cv2.exp(cv2.transform(log_photo, np.hstack([mix, offset[:, None]]))) - 2
+    scene.photo, scene.light = (
+        store(rng, photo, noisy=rng.random() < 0.6),
+        cv2.transform(light, mix),
+    )
+
+
+def make_scene(
+    rng: Rng,
+    library: Library,
+    shape: Shape,
+    mark_counts: tuple[int, ...] = (0, 0, 0, 0, 1, 2, 4),
+    symbols: float = 0.2,
+) -> Scene:
+    """Return a scene with one of `mark_counts` marks, of which the share `symbols` are not text."""
+    # For each source: its weight, the chance of paving, and the chance of a new shadow.
+    sources = [
+        (library.paired, 28, 0.15, 0.08),
+        (library.lit, 23, 0.45, 0.7),
+        (library.signs, 10, 0.05, 0.75),
+        *((photos, 39 / len(library.masked), 0.03, 0.25) for photos in library.masked),
+    ]
+    weights = {index: source[1] for index, source in enumerate(sources) if source[0]}
+    photos, _, paving, shading = sources[weighted(rng, weights)]
+    scene = framed(rng, pick(rng, photos), shape)
+    if (photos is library.lit or photos is library.signs) and rng.random() < 0.5:
+        scene.photo = np.ascontiguousarray(scene.photo[..., rng.permutation(3)])
+    if rng.random() < paving:
+        pave(rng, library, scene)
+    for _ in range(pick(rng, mark_counts)):
+        write(rng, library, scene, symbols)
+    rephotograph(rng, scene, shade(rng, library, scene) if rng.random() < shading else None)
+    return scene

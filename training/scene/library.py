@@ -1,0 +1,69 @@
+"""The flags that name the folders of real photos, and the loading of them."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial, wraps
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from training.generate import pages, shadows
+from training.generate.blocks import Stock
+from training.generate.camera import develop, expose, frame
+from training.generate.chance import pick
+from training.generate.scenes import Library
+from training.loop import EXISTING
+from training.scene.labels import Labelled, from_mask, from_pair, label_folder, load_small
+
+Folders = Sequence[tuple[Path, Path]]
+
+
+def _sign(stock: Stock, seed: int) -> Labelled:
+    """Photograph print in a room's gentle shading, which the scene model leaves alone."""
+    rng = np.random.default_rng(seed)
+    page = pick(rng, [pages.sign] * 4 + [pages.slide, pages.magazine, pages.document])(rng, stock)
+    view, _ = frame(rng, stock, page, (384, 448), handheld=True)
+    light = shadows.room_light(rng, view.shape) * 0.6
+    return Labelled.lit(develop(rng, expose(rng, view, light - light.max()), noisy=True))
+
+
+def load_library(
+    pairs: Folders, masks: Folders, pictures: Path, fonts: Path, signs: int
+) -> Library:
+    stock = Stock.load(fonts, pictures)
+    lit_files = [file for _, folder in pairs for file in sorted(folder.iterdir())]
+    with ThreadPoolExecutor() as pool:
+        lit = [Labelled.lit(photo) for photo in pool.map(load_small, lit_files)]
+        made = list(pool.map(partial(_sign, stock), range(signs)))
+    return Library(
+        stock,
+        [photo for folders in pairs for photo in label_folder(from_pair, *folders)],
+        [label_folder(from_mask, *folders) for folders in masks],
+        lit,
+        made,
+    )
+
+
+def library_flags(signs: int) -> Callable[..., Any]:
+    """Add the flags to a command, which gets one argument, `library`, with this many signs."""
+    folders = {"type": (EXISTING, EXISTING), "multiple": True, "required": True}
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @click.option("--pairs", **folders, metavar="SHADOWED FREE", help="As in SRD or ISTD.")
+        @click.option(
+            "--masks", **folders, metavar="PHOTOS MASKS", help="As in SBU; the best first."
+        )
+        @click.option("--pictures", type=EXISTING, required=True, help="Photos to print on signs.")
+        @click.option("--fonts", type=EXISTING, default="/usr/share/fonts")
+        @click.option("--signs", default=signs, help="How many signs to generate.")
+        @wraps(command)
+        def with_library(
+            pairs: Folders, masks: Folders, pictures: Path, fonts: Path, signs: int, **rest: Any
+        ) -> None:
+            command(library=load_library(pairs, masks, pictures, fonts, signs), **rest)
+
+        return with_library
+
+    return decorate

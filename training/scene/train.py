@@ -1,0 +1,80 @@
+"""Train the scene network: `python -m training.scene.train --help`."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+import torch
+from torch import Tensor
+from torch.nn import functional as F  # noqa: N812
+
+from training.export import export
+from training.generate.chance import Rng
+from training.generate.scenes import Library, make_scene
+from training.layers import slope_error
+from training.loop import Batch, Run, Sample, fit, low_precision, run_flags
+from training.scene.dsc import weighted_cross_entropy
+from training.scene.labels import STEPS, stored
+from training.scene.library import library_flags
+from training.scene.network import SceneNetwork
+
+SHAPE = (320, 320)  # about the area of the copy that the network meets, either way up
+side_flag = click.option(
+    "--side", default=SHAPE[0], help="Smaller is quicker; end a run at the default."
+)
+
+
+def draw(library: Library, rng: Rng, number: int, side: int = SHAPE[0]) -> Sample:
+    scene = make_scene(rng, library, (side, side))
+    return {
+        "photo": scene.photo,
+        "depth": stored(scene.light),
+        "shadow": scene.shadow,
+        "known": scene.known,
+    }
+
+
+def losses(network: SceneNetwork, batch: Batch) -> dict[str, Tensor]:
+    with low_precision():
+        found = network.predict(batch["photo"])
+    shadow, known = batch["shadow"][:, None] / 255, batch["known"][:, None] / 255
+    light = batch["depth"].permute(0, 3, 1, 2) / -STEPS
+    # An error in the light shows in proportion to the relit brightness.
+    relit = (batch["photo"][:, None, ..., 1] / 255 * (-light[:, 1:2]).exp()).clamp(max=1)
+    weight, error = known * (0.3 + relit), found.light - light
+    first_error = found.first_light - F.avg_pool2d(light, 4)
+    smooth_error = F.avg_pool2d(error * weight, 8)
+    scales = [
+        weighted_cross_entropy(logits, F.adaptive_avg_pool2d(shadow, logits.shape[2:]))
+        for logits in found.scale_shadows
+    ]
+    return {
+        "shadow": weighted_cross_entropy(found.shadow, shadow),
+        "scales": sum(scales) / len(scales),
+        "first": 2 * (first_error.abs() * -F.max_pool2d(-weight, 4)).mean(),
+        "level": 3 * (error.abs() * weight).mean() + 2 * smooth_error.abs().mean(),
+        # A wrong tint shows far more than the same error in brightness.
+        "tint": 6 * (smooth_error - smooth_error.mean(1, keepdim=True)).abs().mean(),
+        "slopes": 1.5 * slope_error(error, weight),
+    }
+
+
+def export_scene(network: SceneNetwork, target: Path) -> None:
+    example = torch.zeros(1, 64, 96, 3, dtype=torch.uint8)
+    export(network, {"features": example}, ["light", "shadow"], target)
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--dsc/--no-dsc", default=True, help="Leave the DSC modules out, for the ablation.")
+@side_flag
+@run_flags("scene", steps=20_000, rate=2e-3)
+@library_flags(signs=1200)
+def train(library: Library, run: Run, dsc: bool, side: int) -> None:
+    """Train the scene network, and export it beside its checkpoint."""
+    network = SceneNetwork(dsc, pretrained=not run.start_from)
+    fit(network, partial(draw, library, side=side), losses, run)
+    export_scene(network, run.checkpoint.with_suffix(".onnx"))
+
+
+if __name__ == "__main__":
+    train()

@@ -1,0 +1,98 @@
+"""Train the network that tells pages from scenes: `python -m training.scene.train_subject`."""
+
+from functools import lru_cache
+
+import click
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F  # noqa: N812
+
+from training.export import export
+from training.generate import pages
+from training.generate.blocks import Stock
+from training.generate.camera import capture
+from training.generate.chance import Rng, Shape, clouds, pick, weighted
+from training.generate.scenes import Library, make_scene
+from training.layers import SMALL, Backbone, standardised
+from training.loop import Batch, Run, Sample, fit, low_precision, run_flags
+from training.scene.library import library_flags
+from unshade.light.subject import glance
+
+# A sign may go either way, so none is shown as a page.
+KINDS = {kind: weight for kind, weight in pages.KINDS.items() if kind is not pages.sign}
+
+
+class SubjectNetwork(nn.Module):
+    """Maps (B, H, W, 3) uint8 RGB to (B,) logits that the photo is of a scene."""
+
+    def __init__(self, pretrained: bool = False) -> None:
+        super().__init__()
+        self.backbone = Backbone(SMALL, pretrained)
+        self.widen = nn.Sequential(nn.Conv2d(self.backbone.widths[-1], 128, 1), nn.ReLU())
+        self.decide = nn.Linear(256, 1)
+
+    def forward(self, photo: Tensor) -> Tensor:
+        x = self.widen(self.backbone(standardised(photo))[-1]).flatten(2)
+        return self.decide(torch.cat([x.mean(2), x.amax(2)], 1))[:, 0].float()
+
+
+def _curled(rng: Rng, photo: np.ndarray) -> np.ndarray:
+    """Bend a photo, as paper bends. Scenes are bent too, so that it gives nothing away."""
+    height, width = photo.shape[:2]
+    reach = rng.uniform(0, 7)
+    x, y = np.meshgrid(np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32))
+    x, y = (axis + clouds(rng, photo.shape, 4) * reach for axis in (x, y))
+    return cv2.remap(photo, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+
+
+class Photos:
+    def __init__(self, library: Library) -> None:
+        # Pages lie on, and print, the very photos that scenes are made of.
+        real = [labelled.photo for photos in (library.lit, *library.masked) for labelled in photos]
+        self.library, self.stock = (
+            library,
+            Stock(library.stock.faces, library.stock.pictures * 15 + real),
+        )
+        self.page = lru_cache(128)(self._draw_page)
+
+    def _draw_page(self, number: int) -> tuple[np.ndarray, bool]:
+        rng = np.random.default_rng(number)
+        kind = weighted(rng, KINDS)
+        return kind(rng, self.stock), kind is pages.slide
+
+    def draw(self, rng: Rng, number: int) -> Sample:
+        shape: Shape = pick(rng, [(288, 384), (384, 288), (256, 448)])
+        if is_scene := rng.random() < 0.5:
+            photo = make_scene(rng, self.library, shape, mark_counts=(0, 0, 0, 0, 1, 2)).photo
+        else:
+            page, on_screen = self.page(number * 8 + int(rng.integers(8)))
+            photo = capture(rng, self.stock, page, shape, on_screen).photo
+        if rng.random() < 0.4:
+            photo = _curled(rng, photo)
+        if rng.random() < 0.5:
+            quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 90))]
+            photo = cv2.imdecode(cv2.imencode(".jpg", photo, quality)[1], cv2.IMREAD_COLOR)
+        return {"photo": glance(photo), "scene": np.float32(is_scene)}
+
+
+def losses(network: SubjectNetwork, batch: Batch) -> dict[str, Tensor]:
+    with low_precision():
+        logits = network(batch["photo"])
+    return {"subject": F.binary_cross_entropy_with_logits(logits, batch["scene"] * 0.98 + 0.01)}
+
+
+@click.command(context_settings={"show_default": True})
+@run_flags("subject", steps=1500, rate=1.5e-3)
+@library_flags(signs=0)
+def train(library: Library, run: Run) -> None:
+    """Train the subject network, and export it beside its checkpoint."""
+    network = SubjectNetwork(pretrained=not run.start_from)
+    fit(network, Photos(library).draw, losses, run)
+    example = torch.from_numpy(glance(np.zeros((64, 64, 3), np.uint8)))[None]
+    export(network, {"features": example}, ["scene"], run.checkpoint.with_suffix(".onnx"), {})
+
+
+if __name__ == "__main__":
+    train()
