@@ -14,6 +14,9 @@ from unshade.files.plan import STANDARD_STREAM, is_batch, plan
 
 FORMAT_NAMES = ("jpg", "jpeg", "png", "tif", "tiff", "webp", "avif", "bmp", "gif", "pdf")
 
+jobs_flag = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"
+)
 file_flags = together(
     click.argument("inputs", nargs=-1, required=True, type=Path, metavar="INPUT..."),
     click.option(
@@ -24,9 +27,7 @@ file_flags = together(
         type=click.Choice(FORMAT_NAMES, case_sensitive=False),
         help="Convert to this format.",
     ),
-    click.option(
-        "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"
-    ),
+    jobs_flag,
     click.option(
         "--ray",
         metavar="ADDRESS",

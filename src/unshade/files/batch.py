@@ -10,6 +10,7 @@ import cv2
 
 from unshade.errors import UnshadeError
 from unshade.files.convert import Recipe, convert
+from unshade.files.failures import cause_of
 from unshade.files.parallel import in_order
 from unshade.files.plan import STANDARD_STREAM, Job
 from unshade.images.formats import PDF, named_format
@@ -31,14 +32,8 @@ def _attempt(job: Job, step: Callable[[], Outcome | None]) -> Outcome | None:
     """Report any failure of a step instead of raising it."""
     try:
         return step()
-    except UnshadeError as error:
-        return Outcome(job, "failed", str(error))
-    except OSError as error:
-        return Outcome(job, "failed", error.strerror or str(error))
-    except MemoryError:
-        return Outcome(job, "failed", "out of memory: try fewer --jobs")
     except Exception as error:  # a fault of ours must not cost the rest of the batch either
-        return Outcome(job, "failed", f"unexpected {error!r}")
+        return Outcome(job, "failed", cause_of(error))
 
 
 def settled(job: Job, existing: Existing) -> Outcome | None:
