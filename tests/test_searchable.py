@@ -60,6 +60,7 @@ def test_an_option_cleans_the_visible_scans_and_leaves_type_as_type():
     pdf.save("mixed.pdf")
     before = Path("mixed.pdf").read_bytes()
     flags = "--plugin unshade.ocrmypdf --unshade-visible --unshade-look scan --skip-text"
+    flags += " --unshade-no-guard"
     command = [Path(sysconfig.get_path("scripts"), "ocrmypdf"), *flags.split(), "--no-use-threads"]
     subprocess.run([*command, "--output-type=pdf", "mixed.pdf", "out.pdf"], check=True)
     photo = rendered("out.pdf")[0]
@@ -85,9 +86,13 @@ def test_the_paperless_recipe_works_with_the_arguments_that_paperless_passes():
     assert unevenness(rendered("out.pdf")[0]) > 0.5
 
 
-def test_a_bad_plugin_option_is_refused():
-    with pytest.raises(ocrmypdf.BadArgsError, match="strength must be from 0 to 1"):
-        ocrmypdf.ocr("in.pdf", "out.pdf", unshade_strength=2, **PLUGIN)
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [({"unshade_strength": 2}, "from 0 to 1"), ({"unshade_guard": "no.guard"}, "cannot read")],
+)
+def test_a_bad_plugin_option_is_refused(option, cause):
+    with pytest.raises(ocrmypdf.BadArgsError, match=cause):
+        ocrmypdf.ocr("in.pdf", "out.pdf", **option, **PLUGIN)
 
 
 def test_photos_become_the_same_searchable_book_each_time(run, put):

@@ -40,6 +40,14 @@ def add_options(parser: ArgumentParser) -> None:
     add("--unshade-look", choices=get_args(Look), help="The look of the visible pages.")
     add("--unshade-strength", type=float, metavar="X", help="From 0 (no change) to 1.")
     add("--unshade-subject", choices=get_args(Subject), help="What the visible pages show.")
+    add("--unshade-guard", metavar="FILE", help="A guard from unshade teach.")
+    add(
+        "--unshade-no-guard",
+        dest="unshade_guard",
+        action="store_const",
+        const=False,
+        help="Let lettering be taken for shadow.",
+    )
 
 
 def _removal(options: OcrOptions) -> Options:

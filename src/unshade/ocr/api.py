@@ -13,7 +13,7 @@ from unshade.images.formats import is_pdf
 from unshade.ocr.reader import OCR_LOOK, Engine, Reader
 from unshade.ocr.reading import Reading
 from unshade.ocr.render import rendered_pages
-from unshade.options import Look, Options, Subject
+from unshade.options import Guard, Look, Options, Subject
 
 
 def read_file(
@@ -36,6 +36,7 @@ def read(
     subject: Subject = Options.subject,
     look: Look = OCR_LOOK,
     strength: float = Options.strength,
+    guard: Guard = Options.guard,
 ) -> Reading:
     """Take the shadows out of a photo of text, and recognise the text.
 
@@ -47,6 +48,7 @@ def read(
         subject: As for `remove`.
         look: As for `remove`.
         strength: As for `remove`. At 0 the engine sees the photo as it is.
+        guard: As for `remove`.
 
     Returns:
         The text in reading order, and each line's confidence and box on the upright image.
@@ -54,7 +56,7 @@ def read(
     Raises:
         UnshadeError: The image or an option cannot be used, or the engine is not installed.
     """
-    reader = Reader(Options(subject, look, strength), engine, lang)
+    reader = Reader(Options(subject, look, strength, guard), engine, lang)
     if isinstance(image, bytes):
         return read_file(image, reader, password)
     if isinstance(image, Image.Image):
