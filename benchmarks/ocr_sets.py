@@ -1,7 +1,6 @@
 """Photos with known words, for the OCR benchmark."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +12,15 @@ from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.folders import load
 
+VOCABULARY = """
+above action all an and any arising as associated authors be but charge claim conditions connection
+contract copies copy copyright damages deal dealings distribute do documentation event express files
+fitness following for free from furnished granted hereby holders implied in included including is
+kind liability liable license limitation limited merchantability merge mit modify no noninfringement
+not notice obtaining of or other otherwise out particular permission permit person persons portions
+provided publish purpose restriction rights sell shall so software subject sublicense substantial
+the this to tort unshade use warranties warranty whether whom with without
+"""
 GENERATED_PAGES = 10
 PAGE_SIZE = (900, 600)
 GAMMA = 2.2
@@ -49,8 +57,7 @@ def osr(data: Path) -> Iterator[Sample]:
 
 def _typeset(rng: np.random.Generator) -> tuple[np.ndarray, str]:
     """Return a page of random words, so that no engine can guess one from its neighbours."""
-    licence = (Path(__file__).parent.parent / "LICENSE").read_text(encoding="utf-8")
-    words = sorted(set(re.findall(r"[a-z]{2,}", licence.lower())))
+    words = VOCABULARY.split()
     size, (width, height) = int(rng.integers(18, 28)), PAGE_SIZE
     font, lines = ImageFont.load_default(size), []
     page = Image.new("RGB", PAGE_SIZE, tuple(rng.integers(215, 236, 3).tolist()))
