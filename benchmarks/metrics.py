@@ -1,15 +1,14 @@
 """Scores for pictures, for masks and for recognised text."""
 
-import os
 import re
-import subprocess
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from typing import ClassVar
 
-import cv2
 import numpy as np
+
+from unshade.ocr.tesseract import run_on
 
 BEST_PSNR = 99.0  # stands for identical pixels
 
@@ -56,11 +55,7 @@ class MaskScore:
 
 
 def tesseract(photo: np.ndarray) -> str:
-    encoded = cv2.imencode(".png", cv2.cvtColor(photo, cv2.COLOR_RGB2BGR))[1].tobytes()
-    command = ["tesseract", "stdin", "stdout", "--psm", "6"]
-    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
-    run = subprocess.run(command, input=encoded, env=environment, capture_output=True, check=True)
-    return run.stdout.decode()
+    return run_on([photo], "--psm", "6")
 
 
 def words_missed(read: str, truth: str) -> float:

@@ -19,7 +19,7 @@ TEXTS = {
     "apart": lettering("Harbour Road", (20, 30), 50),
     "small": lettering("Tickets are sold at the window", (20, 60), 22),
     "running into the shadow": lettering("NO PARKING", (20, 260), 80),
-    "downwards": lettering("HOTEL ROYAL", (30, 40), 50, SIZE[::-1]).T[:, ::-1][:, ::-1].copy(),
+    "downwards": lettering("\n".join("HOTEL"), (30, 30), 50),
 }
 
 

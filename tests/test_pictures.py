@@ -56,12 +56,17 @@ def test_a_shadow_goes_and_the_page_stays(depth, softness):
     assert psnr(unshade.remove(photograph(page(), depth, softness, noise=0.5)), page()) > 33
 
 
-def test_an_edge_with_a_narrow_penumbra_leaves_no_outline():
-    clean = page(lines=3)
-    result = unshade.remove(photograph(clean, softness=0.006, noise=0.5))
-    cover = shadow_cover(clean.shape, 0.006)
-    along_edge = cv2.blur(result[..., 1], (3, 3))[(cover > 0.02) & (cover < 0.98)]
-    assert np.percentile(np.abs(along_edge / PAPER[1] - 1), 95) < 0.03
+@pytest.mark.parametrize(
+    ("width", "softness"), [(750, 0), (750, 0.002), (750, 0.006), (3000, 0), (3000, 0.001)]
+)
+def test_a_hard_edge_leaves_no_outline(width, softness):
+    clean = page((width, width * 4 // 3))
+    paper = cv2.erode(clean[..., 1], np.ones((5, 5))) == PAPER[1]
+    result = unshade.remove(photograph(clean, softness=softness, noise=0.5))
+    cover = shadow_cover(clean.shape, softness + 0.001)
+    along_edge = result[..., 1][paper & (cover > 0.02) & (cover < 0.98)]
+    beside = np.median(result[..., 1][paper])
+    assert np.percentile(np.abs(along_edge / beside - 1), 95) < 0.03
 
 
 def test_colour_blocks_half_in_shadow_keep_their_colour():

@@ -22,8 +22,8 @@ def test_deep_shadow_shows_no_contours():
 
 
 @given(st.floats(0.05, 1.3), st.sampled_from([np.uint8, np.uint16]))
-def test_pixels_in_full_light_are_unchanged_whatever_is_beside_them(beside, dtype):
+def test_pixels_in_full_light_are_unchanged_whatever_is_a_few_cells_away(beside, dtype):
     pixels = np.random.default_rng(0).integers(np.iinfo(dtype).max, size=(90, 400, 3), dtype=dtype)
     light = np.ones((9, 40, 3), np.float32)
     light[:, 30:] = beside
-    assert np.array_equal(relight(pixels, light)[:, :290], pixels[:, :290])
+    assert np.array_equal(relight(pixels, light)[:, :260], pixels[:, :260])

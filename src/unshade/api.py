@@ -18,7 +18,7 @@ from unshade.options import Guard, Look, Options, Subject
 AnyImage = TypeVar("AnyImage", np.ndarray, Image.Image, bytes)
 
 
-def _picture(image: object) -> Picture:
+def as_picture(image: object) -> Picture:
     if isinstance(image, bytes):
         source = EncodedImage(image)
         if source.page_count > 1:
@@ -67,7 +67,7 @@ def remove(
     if isinstance(image, bytes):
         source = EncodedImage(image)
         return clean_encoded(source, own_format(source), options)
-    cleaned = clean_picture(_picture(image), options)
+    cleaned = clean_picture(as_picture(image), options)
     if isinstance(image, Image.Image):
         return to_pil_like(cleaned, image)
     array = cleaned.to_array().reshape(image.shape)
@@ -82,7 +82,7 @@ def detect(
 ) -> Detection:
     """Find the shadows on a photo of text. Arguments and errors are as for `remove`."""
     options = Options(subject, guard=guard)
-    return Detection(_picture(image), options)
+    return Detection(as_picture(image), options)
 
 
 def clean_mask(
@@ -102,7 +102,7 @@ def clean_mask(
     options = Options(guard=guard)
     if isinstance(mask, np.ndarray) and mask.dtype not in (np.uint8, np.uint16):
         mask = (mask > (127 if mask.max(initial=0) > 1 else 0.5)).view(np.uint8)
-    pixels = _picture(mask).on_white().pixels
+    pixels = as_picture(mask).on_white().pixels
     grey = pixels if pixels.ndim == 2 else pixels.max(axis=2)
     white = next(level for level in (1, 255, 65535) if grey.max() <= level)
     shadow = grey > white // 2

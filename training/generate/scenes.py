@@ -35,6 +35,7 @@ class Library:
     paired: list[Labelled]  # real shadows whose light is known
     masked: list[list[Labelled]]  # real shadows with a mask only; each list is drawn from equally
     lit: list[Labelled]
+    everyday: list[Labelled]  # unlabelled, and taken to be lit, which most are
     signs: list[Labelled]  # generated print that fills the frame
 
 
@@ -51,6 +52,7 @@ class Scene:
     shadow: np.ndarray  # HxW uint8
     known: np.ndarray  # HxW uint8: how far `light` can be trusted
     marks: list[Mark] = field(default_factory=list)
+    labelled: bool = True
 
 
 def _view(rng: Rng, source: Shape, shape: Shape) -> np.ndarray:
@@ -266,12 +268,14 @@ def make_scene(
     sources = [
         (library.paired, 28, 0.15, 0.08),
         (library.lit, 23, 0.45, 0.7),
+        (library.everyday, 18, 0.0, 0.3),
         (library.signs, 10, 0.05, 0.75),
-        *((photos, 39 / len(library.masked), 0.03, 0.25) for photos in library.masked),
+        *((photos, 30 / len(library.masked), 0.03, 0.25) for photos in library.masked),
     ]
     weights = {index: source[1] for index, source in enumerate(sources) if source[0]}
     photos, _, paving, shading = sources[weighted(rng, weights)]
     scene = framed(rng, pick(rng, photos), shape)
+    scene.labelled = photos is not library.everyday
     if (photos is library.lit or photos is library.signs) and rng.random() < 0.5:
         scene.photo = np.ascontiguousarray(scene.photo[..., rng.permutation(3)])
     if rng.random() < paving:

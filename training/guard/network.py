@@ -118,7 +118,7 @@ def losses(model: FasterRCNN, batch: Batch) -> dict[str, Tensor]:
         errors = F.binary_cross_entropy_with_logits(
             strokes[:, 0], batch["strokes"] / 255, reduction="none"
         )
-        terms["strokes"] = 2 * (errors * weight).sum() / weight.sum().clamp(min=1)
+        terms["strokes"] = 5 * (errors * weight).sum() / weight.sum().clamp(min=1)
     return terms
 
 

@@ -40,18 +40,18 @@ def _dapple(rng: Rng, shape: Shape) -> np.ndarray:
 
 def make_mistake(rng: Rng, library: Library, shape: Shape) -> Mistake:
     scene = make_scene(rng, library, shape, mark_counts=(0, 2, 3, 4, 6, 8), symbols=0.35)
-    with_photo = rng.random() < 0.55
+    with_photo = rng.random() < 0.45
     shadow = cv2.blur(scene.shadow, (pick(rng, [1, 1, 3, 5]),) * 2)
     shadow = cv2.compare(shadow, int(rng.integers(80, 150)), cv2.CMP_GT)
     if not with_photo and rng.random() < 0.15:
         shadow |= _dapple(rng, shape)
-    if not with_photo and rng.random() < 0.6:
+    if not with_photo and rng.random() < 0.85:
         # Marks are painted only where the light is known; moved, they run into any shadow.
         shadow = np.ascontiguousarray(shadow[::-1, ::-1])
     mask, strokes, near = shadow.copy(), np.zeros_like(shadow), np.zeros_like(shadow)
     boxes, kinds = [], []
     for mark in scene.marks:
-        false = _false_shadow(rng, mark, exact=rng.random() < (0.2 if with_photo else 0.75))
+        false = _false_shadow(rng, mark, exact=rng.random() < (0.2 if with_photo else 0.9))
         if with_photo and rng.random() < 0.15:
             false[:] = 0
         marked = np.maximum(false, mark.cover) if with_photo else false

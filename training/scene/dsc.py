@@ -60,11 +60,11 @@ class DirectionalContext(nn.Module):
         return x
 
 
-def weighted_cross_entropy(logits: Tensor, shadow: Tensor) -> Tensor:
+def weighted_cross_entropy(logits: Tensor, shadow: Tensor, trust: Tensor | float = 1) -> Tensor:
     """Weigh each class by its rarity, plus the share of it that is now got wrong."""
     lit, called = 1 - shadow, logits.detach() > 0
     missed = (shadow * ~called).sum() / shadow.sum().clamp(min=1)
     invented = (lit * called).sum() / lit.sum().clamp(min=1)
     shadow_loss = (lit.mean() + missed) * shadow * F.softplus(-logits)
     lit_loss = (shadow.mean() + invented) * lit * F.softplus(logits)
-    return (shadow_loss + lit_loss).mean()
+    return ((shadow_loss + lit_loss) * trust).mean()

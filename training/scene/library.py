@@ -1,6 +1,6 @@
 """The flags that name the folders of real photos, and the loading of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
 from pathlib import Path
@@ -30,18 +30,28 @@ def _sign(stock: Stock, seed: int) -> Labelled:
 
 
 def load_library(
-    pairs: Folders, masks: Folders, pictures: Path, fonts: Path, signs: int
+    pairs: Folders,
+    masks: Folders,
+    everyday: Sequence[Path],
+    pictures: Path,
+    fonts: Path,
+    signs: int,
 ) -> Library:
     stock = Stock.load(fonts, pictures)
-    lit_files = [file for _, folder in pairs for file in sorted(folder.iterdir())]
     with ThreadPoolExecutor() as pool:
-        lit = [Labelled.lit(photo) for photo in pool.map(load_small, lit_files)]
+
+        def lit(folders: Iterable[Path]) -> list[Labelled]:
+            files = [file for folder in folders for file in sorted(folder.iterdir())]
+            return list(map(Labelled.lit, pool.map(load_small, files)))
+
+        free, unlabelled = lit(folder for _, folder in pairs), lit(everyday)
         made = list(pool.map(partial(_sign, stock), range(signs)))
     return Library(
         stock,
         [photo for folders in pairs for photo in label_folder(from_pair, *folders)],
         [label_folder(from_mask, *folders) for folders in masks],
-        lit,
+        free,
+        unlabelled,
         made,
     )
 
@@ -55,14 +65,21 @@ def library_flags(signs: int) -> Callable[..., Any]:
         @click.option(
             "--masks", **folders, metavar="PHOTOS MASKS", help="As in SBU; the best first."
         )
+        @click.option("--everyday", type=EXISTING, multiple=True, help="Photos with no labels.")
         @click.option("--pictures", type=EXISTING, required=True, help="Photos to print on signs.")
         @click.option("--fonts", type=EXISTING, default="/usr/share/fonts")
         @click.option("--signs", default=signs, help="How many signs to generate.")
         @wraps(command)
         def with_library(
-            pairs: Folders, masks: Folders, pictures: Path, fonts: Path, signs: int, **rest: Any
+            pairs: Folders,
+            masks: Folders,
+            everyday: Sequence[Path],
+            pictures: Path,
+            fonts: Path,
+            signs: int,
+            **rest: Any,
         ) -> None:
-            command(library=load_library(pairs, masks, pictures, fonts, signs), **rest)
+            command(library=load_library(pairs, masks, everyday, pictures, fonts, signs), **rest)
 
         return with_library
 

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import click
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F  # noqa: N812
@@ -31,6 +32,8 @@ def draw(library: Library, rng: Rng, number: int, side: int = SHAPE[0]) -> Sampl
         "depth": stored(scene.light),
         "shadow": scene.shadow,
         "known": scene.known,
+        # An everyday photo is seldom in a cast shadow, but has small ones under things.
+        "mask_weight": np.float32(1 if scene.labelled else 0.35),
     }
 
 
@@ -44,12 +47,13 @@ def losses(network: SceneNetwork, batch: Batch) -> dict[str, Tensor]:
     weight, error = known * (0.3 + relit), found.light - light
     first_error = found.first_light - F.avg_pool2d(light, 4)
     smooth_error = F.avg_pool2d(error * weight, 8)
+    trust = batch["mask_weight"][:, None, None, None]
     scales = [
-        weighted_cross_entropy(logits, F.adaptive_avg_pool2d(shadow, logits.shape[2:]))
+        weighted_cross_entropy(logits, F.adaptive_avg_pool2d(shadow, logits.shape[2:]), trust)
         for logits in found.scale_shadows
     ]
     return {
-        "shadow": weighted_cross_entropy(found.shadow, shadow),
+        "shadow": weighted_cross_entropy(found.shadow, shadow, trust),
         "scales": sum(scales) / len(scales),
         "first": 2 * (first_error.abs() * -F.max_pool2d(-weight, 4)).mean(),
         "level": 3 * (error.abs() * weight).mean() + 2 * smooth_error.abs().mean(),

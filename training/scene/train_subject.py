@@ -11,7 +11,7 @@ from torch.nn import functional as F  # noqa: N812
 
 from training.export import export
 from training.generate import pages
-from training.generate.blocks import Stock
+from training.generate.blocks import Stock, somewhere
 from training.generate.camera import capture
 from training.generate.chance import Rng, Shape, clouds, pick, weighted
 from training.generate.scenes import Library, make_scene
@@ -50,7 +50,11 @@ def _curled(rng: Rng, photo: np.ndarray) -> np.ndarray:
 class Photos:
     def __init__(self, library: Library) -> None:
         # Pages lie on, and print, the very photos that scenes are made of.
-        real = [labelled.photo for photos in (library.lit, *library.masked) for labelled in photos]
+        real = [
+            labelled.photo
+            for photos in (library.lit, library.everyday, *library.masked)
+            for labelled in photos
+        ]
         self.library, self.stock = (
             library,
             Stock(library.stock.faces, library.stock.pictures * 15 + real),
@@ -64,10 +68,14 @@ class Photos:
 
     def draw(self, rng: Rng, number: int) -> Sample:
         shape: Shape = pick(rng, [(288, 384), (384, 288), (256, 448)])
+        page, on_screen = self.page(number * 8 + int(rng.integers(8)))
         if is_scene := rng.random() < 0.5:
             photo = make_scene(rng, self.library, shape, mark_counts=(0, 0, 0, 0, 1, 2)).photo
+            # A poster or an inset map does not make a street a page.
+            for _ in range(pick(rng, [0, 0, 1, 2])):
+                inset = somewhere(rng, photo, *(shape * rng.uniform(0.08, 0.33, 2)))
+                inset[:] = cv2.resize(page, inset.shape[1::-1], interpolation=cv2.INTER_AREA)
         else:
-            page, on_screen = self.page(number * 8 + int(rng.integers(8)))
             photo = capture(rng, self.stock, page, shape, on_screen).photo
         if rng.random() < 0.4:
             photo = _curled(rng, photo)

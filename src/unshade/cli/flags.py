@@ -74,3 +74,6 @@ password_flag = click.option(
     metavar="P",
     help="For encrypted PDFs.",
 )
+lang_flag = click.option(
+    "--lang", metavar="L", help="Tesseract's languages, such as deu or eng+fra.  [default: eng]"
+)

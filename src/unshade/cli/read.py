@@ -10,7 +10,7 @@ from typing import get_args
 import click
 import cv2
 
-from unshade.cli.flags import SETTINGS, password_flag, removal_flags
+from unshade.cli.flags import SETTINGS, lang_flag, password_flag, removal_flags
 from unshade.cli.report import FAILED, say
 from unshade.errors import UnshadeError
 from unshade.files.failures import cause_of
@@ -19,10 +19,6 @@ from unshade.files.plan import STANDARD_STREAM, Found, find_inputs, is_batch
 from unshade.images.formats import PDF, TIFF, named_format
 from unshade.ocr import OCR_LOOK, Engine, Reader, Reading, read_file
 from unshade.options import Options
-
-lang_flag = click.option(
-    "--lang", metavar="L", help="Tesseract's languages, such as deu or eng+fra.  [default: eng]"
-)
 
 
 def _readings(

@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from unshade.cli.flags import SETTINGS, password_flag, removal_flags
-from unshade.cli.read import lang_flag
+from unshade.cli.flags import SETTINGS, lang_flag, password_flag, removal_flags
 from unshade.cli.running import file_flags, run
 from unshade.errors import UnshadeError
 from unshade.files.convert import Recipe

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+SURE = 2.0  # logit; shadow is the rarer class, so losing a true pixel costs more
 MARGIN = 0.15  # of a box's short side; false shadow spreads a little past the lettering
 
 
@@ -44,7 +45,7 @@ def false_shadow(
         taught: Boxes of things whose strokes the detector never learnt. All is false there but
             the shadow that reaches in from outside.
     """
-    false = np.where(covered(lettering, mask.shape), np.tanh(strokes / 2), np.float32(-1))
+    false = np.where(covered(lettering, mask.shape), np.tanh((strokes - SURE) / 2), np.float32(-1))
     if len(taught):
         inside = covered(taught, mask.shape)
         crossing = filled(mask[..., None] / np.float32(255), ~inside)[..., 0]

@@ -10,7 +10,7 @@ from unshade.guard.layers import LastLayers
 from unshade.guard.planes import planes
 from unshade.guard.shipped import DETECTOR, LETTERING, shipped_layers
 
-SURE, OVERLAP = 0.4, 0.5
+SURE, OVERLAP = 0.4, 0.3
 
 
 class Finding(NamedTuple):
@@ -25,9 +25,11 @@ def find(
     maps = detector.look(planes(photo, mask))
     regions = detector.detect(maps, layers)
     real = len(shipped_layers().rows) - 1
-    lettering, taught = (
-        regions.boxes[regions.likely(regions.chances[:, classes].sum(axis=1), SURE, OVERLAP)]
-        for classes in ([LETTERING, real], range(real + 1, len(layers.rows)))
+    lettering = regions.chances[:, [LETTERING, real]].sum(axis=1)
+    taught = regions.chances[:, real + 1 :].sum(axis=1)
+    # Every likely box is erased, since together they cover a line better than the best one does.
+    false = false_shadow(
+        mask, maps.strokes[0], regions.boxes[lettering > SURE], regions.boxes[taught > SURE]
     )
-    boxes = np.vstack([lettering, taught]) / (mask.shape[::-1] * 2)
-    return Finding(boxes, false_shadow(mask, maps.strokes[0], lettering, taught))
+    shown = regions.boxes[regions.likely(np.maximum(lettering, taught), SURE, OVERLAP)]
+    return Finding(shown / (mask.shape[::-1] * 2), false)

@@ -8,7 +8,7 @@ import numpy as np
 from unshade.guard.boxes import around, best_apart, centres, clipped, moved, sizes
 
 STRIDE = 8
-CANDIDATES, OVERLAP = 600, 0.7
+CANDIDATES, OVERLAP = 1200, 0.6
 SMALLEST = 2  # px
 
 

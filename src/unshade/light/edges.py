@@ -16,7 +16,7 @@ STEP = 0.12  # log light; a smaller step across three cells leaves no outline to
 ABRUPT = 0.6  # of the whole edge's step; the small copy can follow a gentler edge
 REACH = 5  # the width of the band round an edge, and of the marks that are not ground
 MARGIN, STRIP = 4, 24
-FINEST = 5  # samples a cell
+COARSE, FINEST = 4, 16  # samples a cell; a real camera's edges seldom need the second
 PLAIN, ROUGH = 0.05, 0.1  # spreads of the ground's log, between which trust falls to nothing
 
 Place = tuple[slice, slice]
@@ -50,12 +50,28 @@ def _tiles(band: np.ndarray) -> Iterator[tuple[int, int, int, int]]:
                 yield first + x, top + y, first + x + width, top + y + height
 
 
+def _ground(patch: np.ndarray, cells: tuple[int, ...], samples: float) -> np.ndarray:
+    """Return a patch without its lettering, in float32, at so many `samples` a cell."""
+    if round(samples * cells[1]) < len(patch):
+        patch = cv2.resize(patch, (round(samples * cells[0]), round(samples * cells[1])))
+    return close(patch, int(samples * REACH / 4) * 2 + 1).astype(np.float32) + 0.5
+
+
+def _outruns(ground: np.ndarray, gain: np.ndarray) -> bool:
+    """Say whether the ground takes most of the light's whole step between two samples."""
+    green = np.log(np.atleast_3d(ground)[..., ground.ndim - 2])
+    jump = max(
+        np.abs(np.diff(green[::4], axis=1)).max(), np.abs(np.diff(green[:, ::4], axis=0)).max()
+    )
+    return bool(jump > 0.5 * np.log(gain.max() / gain.min()))
+
+
 def _tile_gain(patch: np.ndarray, gain: np.ndarray, band: np.ndarray) -> np.ndarray | None:
     """Return a fine gain for a patch of the photo, or None if the ground there is too uneven."""
     cells = band.shape[::-1]
-    if len(patch) > FINEST * len(band):
-        patch = cv2.resize(patch, (FINEST * cells[0], FINEST * cells[1]))
-    ground = close(patch, int(len(patch) / len(band) * REACH / 4) * 2 + 1).astype(np.float32) + 0.5
+    ground = _ground(patch, cells, min(len(patch) / len(band), COARSE))
+    if len(patch) > len(ground) and _outruns(ground, gain):
+        ground = _ground(patch, cells, min(len(patch) / len(band), FINEST))
     relit = cv2.log(cv2.resize(ground, cells) * gain).reshape(*band.shape, -1)
     beside = (1 - band).astype(np.float32)[..., None]
     green = relit[..., relit.shape[2] // 2, None]

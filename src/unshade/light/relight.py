@@ -24,7 +24,7 @@ def _stretch_rows(gain: np.ndarray, height: int, step: int) -> np.ndarray:
 def relight(
     pixels: np.ndarray, light: np.ndarray, strength: float = 1, curve: np.ndarray | None = None
 ) -> np.ndarray:
-    """Return `pixels` over `light`, rounded and clipped. Where the light is 1, they are unchanged.
+    """Return `pixels` over `light`, rounded and clipped. In full light they are unchanged.
 
     Args:
         pixels: HxW or HxWx3, uint8 or uint16.

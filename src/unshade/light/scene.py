@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from unshade.light.balance import balanced
 from unshade.light.estimate import Estimate, settled
 from unshade.light.runtime import run_network
 
@@ -10,4 +11,4 @@ from unshade.light.runtime import run_network
 def estimate_scene(small: np.ndarray, network: str = "scene") -> Estimate:
     """Estimate the light on the copy of a photo that `shrink` makes."""
     light, (shadow,) = run_network(network, features=small)
-    return Estimate("scene", settled(cv2.merge(list(light))), shadow)
+    return Estimate("scene", settled(balanced(small, cv2.merge(list(light)))), shadow)

@@ -6,7 +6,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, ImageOps
 
-from unshade.api import _picture
+from unshade.api import as_picture
 from unshade.files.parallel import in_order
 from unshade.images.decode import EncodedImage
 from unshade.images.formats import is_pdf
@@ -61,4 +61,4 @@ def read(
         return read_file(image, reader, password)
     if isinstance(image, Image.Image):
         image = ImageOps.exif_transpose(image)
-    return Reading((reader.page(_picture(image)),))
+    return Reading((reader.page(as_picture(image)),))
