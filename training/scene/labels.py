@@ -106,7 +106,7 @@ def _step_across_edge(photo: np.ndarray, inner: np.ndarray, outer: np.ndarray) -
 
 
 def from_mask(photo: np.ndarray, mask: np.ndarray) -> Labelled:
-    """Label a photo that has only a mask, which may be soft.
+    """Label a photo that has only a mask.
 
     A shadow whose edge shows the same step all round lies on one ground, and is that deep. Other
     small ones are crevices and undersides, best left alone. Of other large ones nothing is known.
