@@ -13,7 +13,7 @@ import httpx
 
 @contextmanager
 def running_server(scratch, *flags, **environment):
-    """Yield its `url`, `port`, printed `link`, a `client`, and `scratch`, its temporary folder."""
+    """Yield its `url`, `port`, printed `link`, a `client`, its folder `scratch`, and `stop`."""
     command = [sys.executable, "-m", "unshade", "serve", "--port", "0", *flags]
     environment = os.environ | dict.fromkeys(("TMPDIR", "TEMP"), str(scratch)) | environment
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
@@ -23,7 +23,12 @@ def running_server(scratch, *flags, **environment):
             url = f"http://127.0.0.1:{port}"
             with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
                 yield SimpleNamespace(
-                    url=url, port=int(port), link=link, client=client, scratch=scratch
+                    url=url,
+                    port=int(port),
+                    link=link,
+                    client=client,
+                    scratch=scratch,
+                    stop=process.terminate,
                 )
         finally:
             process.terminate()

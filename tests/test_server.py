@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import os
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -334,6 +335,17 @@ def test_behind_a_proxy_it_needs_a_token_too(tmp_path, jpeg):
         post(server, "/remove", jpeg, code=401, headers=proxied)
         bearer = {"Authorization": f"Bearer {server.link.partition('#token=')[2]}"}
         post(server, "/remove", jpeg, headers=proxied | bearer)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no gentle way to end a process")
+def test_a_stopped_server_finishes_its_requests_and_keeps_nothing(tmp_path):
+    scans = paged("PDF", *[shadowed()] * 12)
+    with running_server(tmp_path) as server, ThreadPoolExecutor() as client:
+        answer = client.submit(post, server, "/remove", scans)
+        eventually(lambda: answer.done() or any(tmp_path.iterdir()))
+        server.stop()
+        assert len(pikepdf.open(io.BytesIO(answer.result().content)).pages) == 12
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_port_in_use_is_named(run):

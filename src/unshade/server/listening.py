@@ -11,8 +11,6 @@ from starlette.types import ASGIApp
 from unshade.errors import UnshadeError
 from unshade.server.access import Access
 
-FINISH_SECONDS = 10  # for requests under way at Ctrl-C
-
 
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -46,6 +44,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def serve_forever(app: ASGIApp, listener: socket.socket) -> None:
+    """Serve until interrupted. Requests under way are finished, so that their files are deleted."""
     config = uvicorn.Config(
         app,
         access_log=False,  # a query can hold a PDF's password
@@ -54,6 +53,5 @@ def serve_forever(app: ASGIApp, listener: socket.socket) -> None:
         ws="none",
         proxy_headers=False,
         server_header=False,
-        timeout_graceful_shutdown=FINISH_SECONDS,
     )
     uvicorn.Server(config).run([listener])

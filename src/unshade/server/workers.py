@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import cv2
@@ -32,6 +32,10 @@ class Workers:
                 if await request.is_disconnected():  # the page drops requests that it has outrun
                     raise ClientDisconnect
                 desk = Desk(folder, self._limits, self._cores if self._requests == 1 else 1)
-                return await asyncio.wrap_future(self._threads.submit(work, desk))
+                done = self._threads.submit(work, desk)
+                try:
+                    return await asyncio.wrap_future(done)
+                finally:
+                    wait([done])  # at a second Ctrl-C, or it would write to a deleted folder
         finally:
             self._requests -= 1
