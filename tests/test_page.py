@@ -205,6 +205,7 @@ def test_a_guard_is_taught_from_drawn_boxes_compared_and_downloaded(page, put):
     expect(page.get_by_text("holds small crops of your photos")).to_be_visible(timeout=120_000)
     before, after = map(int, re.findall(r"(\d+)%", page.locator("#lesson").inner_text()))
     assert after < before / 2
+    expect(page.get_by_alt_text("Untaught")).to_be_visible()
     for key, red in ("End", True), ("Home", False):
         page.get_by_label("Before and after").press(key)
         image = np.asarray(Image.fromarray(seen(page, "Taught")).resize(SIZE), int)
