@@ -46,7 +46,6 @@ def joined(a, b, rule):
 
 
 def plain_merge(boxes, rule):
-    parts = []
     while True:
         nearest = {}
         for a in boxes:
@@ -56,9 +55,8 @@ def plain_merge(boxes, rule):
             )
         pairs = [(a, b) for a, b in nearest.items() if b and nearest[b] is a and a < b]
         if not pairs:
-            return boxes + parts
+            return boxes
         used = [box for pair in pairs for box in pair]
-        parts += used if rule.keep_parts else []
         boxes = [box for box in boxes if box not in used] + [joined(*pair, rule) for pair in pairs]
 
 
@@ -70,7 +68,6 @@ rules = st.builds(
     st.booleans(),
     st.booleans(),
     st.sampled_from([-1, 0.8]),
-    st.booleans(),
 )
 
 

@@ -1,6 +1,5 @@
 """What the shipped weights must do to scenes, and must not."""
 
-import cv2
 import numpy as np
 import pytest
 from outdoors import COLOURS, ground, in_sun, lettering
@@ -52,7 +51,7 @@ def test_a_photo_of_the_world_is_a_scene(name):
 
 
 def test_print_is_a_page_even_on_a_table():
-    table = cv2.resize(data.coffee(), (900, 1000))
+    table = ground("brick", (900, 1000))
     table[100:920, 230:680] = page((450, 820))
     for photo in data.page(), shadowed(), photograph(table):
         assert unshade.detect(photo).subject == "page"

@@ -17,12 +17,14 @@ from torch.utils.data import DataLoader, Dataset
 from training.export import load_weights
 
 SAVE_EVERY = 250
+SETTLING = 300  # samples
 WARM_UP = 0.02  # of a run
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 EXISTING = click.Path(exists=True, path_type=Path)
 
 Batch = dict[str, Tensor]
 Sample = dict[str, np.ndarray]
+Losses = Callable[[Any, Batch], dict[str, Tensor]]
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ def _optimiser(network: nn.Module, backbone_share: float) -> torch.optim.Optimiz
 def fit(
     network: nn.Module,
     draw: Callable[[np.random.Generator, int], Sample],
-    losses: Callable[[Any, Batch], dict[str, Tensor]],
+    losses: Losses,
     run: Run,
     backbone_share: float = 0.25,
 ) -> None:
@@ -170,6 +172,18 @@ def fit(
             _save(run, state | {"step": step, "seconds": seconds})
         if progress >= 1:
             break
+    _settle(network, Batches(draw, run.seed + 1, run.batch), losses)
+
+
+@torch.no_grad()
+def _settle(network: nn.Module, batches: Batches, losses: Losses) -> None:
+    """Average the batch norms' statistics, which in training follow only the last few batches."""
+    norms = [layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d)]
+    for layer in norms:
+        layer.momentum = None
+        layer.num_batches_tracked.zero_()
+    for number in range(SETTLING // batches.size + 1 if norms else 0):
+        losses(network, {name: _unpacked(part) for name, part in batches[number].items()})
     network.eval()
 
 

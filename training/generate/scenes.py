@@ -267,10 +267,10 @@ def make_scene(
     # For each source: its weight, the chance of paving, and the chance of a new shadow.
     sources = [
         (library.paired, 28, 0.15, 0.08),
-        (library.lit, 23, 0.45, 0.7),
-        (library.everyday, 18, 0.0, 0.3),
+        (library.lit, 23, 0.55, 0.7),
+        (library.everyday, 14, 0.0, 0.3),
         (library.signs, 10, 0.05, 0.75),
-        *((photos, 30 / len(library.masked), 0.03, 0.25) for photos in library.masked),
+        *((photos, 44 / len(library.masked), 0.03, 0.25) for photos in library.masked),
     ]
     weights = {index: source[1] for index, source in enumerate(sources) if source[0]}
     photos, _, paving, shading = sources[weighted(rng, weights)]

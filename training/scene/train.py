@@ -33,7 +33,7 @@ def draw(library: Library, rng: Rng, number: int, side: int = SHAPE[0]) -> Sampl
         "shadow": scene.shadow,
         "known": scene.known,
         # An everyday photo is seldom in a cast shadow, but has small ones under things.
-        "mask_weight": np.float32(1 if scene.labelled else 0.35),
+        "mask_weight": np.float32(1 if scene.labelled else 0.1),
     }
 
 

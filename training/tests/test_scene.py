@@ -75,7 +75,8 @@ def test_the_shipped_file_loads_back_as_the_same_function(pair):
 @pytest.mark.parametrize(
     ("command", "name"), [(train.train, "scene"), (train_subject.train, "subject")]
 )
-def test_training_goes_on_from_the_shipped_file(command, name, pair, folders, pictures, tmp_path):
+def test_training_goes_on_from_the_shipped_file(command, name, pair, folders, pictures, tmp_path, monkeypatch):
+    monkeypatch.setattr("training.loop.SETTLING", 12)
     shadowed, free, mask = folders
     arguments = [
         *(

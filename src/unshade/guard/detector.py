@@ -33,7 +33,7 @@ class Detector:
     Attributes:
         name: The weights are NAME_maps.onnx and NAME_regions.onnx, bundled or at that path.
         rule: How proposals are merged, if at all.
-        proposals: How many boxes go into merging, and how many go on from it at most.
+        proposals: How many of the proposal network's boxes are used.
     """
 
     name: str
@@ -48,7 +48,10 @@ class Detector:
         if self.rule is None:
             return boxes
         merged = merge_boxes(boxes, self.rule, maps.appearance)
-        return merged[np.argsort(-maps.objectness_of(merged))[: self.proposals]]
+        merged = merged[np.argsort(-maps.objectness_of(merged))]
+        if self.rule.keep_parts:
+            return np.unique(np.vstack([boxes, merged[: self.proposals // 2]]), axis=0)
+        return merged
 
     def _describe(self, features: np.ndarray, boxes: np.ndarray) -> list[np.ndarray]:
         return run_network(

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-SURE = 2.0  # logit; shadow is the rarer class, so losing a true pixel costs more
+SURE = 1.5  # logit; shadow is the rarer class, so losing a true pixel costs more
 MARGIN = 0.15  # of a box's short side; false shadow spreads a little past the lettering
 
 

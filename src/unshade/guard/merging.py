@@ -22,7 +22,7 @@ class Rule:
         signed_gap: Let any overlap pass, so that `alpha` is unused.
         vertical: Merge down columns too.
         continuity: The least cosine between the two boxes' features.
-        keep_parts: Leave the pieces in, so that a wrong merge loses nothing.
+        keep_parts: Have the detector look at the pieces too, so that a wrong merge loses nothing.
     """
 
     alpha: float = 0.5
@@ -55,7 +55,6 @@ def _joined(first: np.ndarray, second: np.ndarray, across: np.ndarray) -> np.nda
 
 def merge_boxes(boxes: np.ndarray, rule: Rule, appearance: Appearance) -> np.ndarray:
     """Merge in rounds until no pair is left. In a round, mutually nearest partners merge."""
-    parts = [boxes[:0]]
     while len(boxes) > 1:
         across = _in_line(boxes, rule, 0)
         allowed = across | _in_line(boxes, rule, 1) if rule.vertical else across.copy()
@@ -71,9 +70,7 @@ def merge_boxes(boxes: np.ndarray, rule: Rule, appearance: Appearance) -> np.nda
             break
         first = index[merging & (index < partner)]
         second = partner[first]
-        if rule.keep_parts:
-            parts.append(boxes[merging])
         boxes = np.vstack(
             [boxes[~merging], _joined(boxes[first], boxes[second], across[first, second])]
         )
-    return np.vstack([boxes, *parts])
+    return boxes

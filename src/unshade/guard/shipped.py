@@ -10,7 +10,7 @@ from unshade.guard.layers import Examples, LastLayers
 from unshade.guard.merging import Rule
 from unshade.light.runtime import WEIGHTS
 
-RULE = Rule(signed_gap=True, vertical=True, continuity=0.8, keep_parts=True)
+RULE = Rule(signed_gap=True, vertical=True, continuity=0.9, keep_parts=True)
 DETECTOR = Detector("guard", RULE, proposals=64)
 LAYERS_FILE = WEIGHTS / "guard_layers.npz"
 # The classes: background, generated lettering, the base symbols, real lettering, then any taught.

@@ -13,7 +13,7 @@ from unshade.light.features import close
 
 # Lengths are in cells: pixels of the small copy.
 STEP = 0.12  # log light; a smaller step across three cells leaves no outline to see
-ABRUPT = 0.6  # of the whole edge's step; the small copy can follow a gentler edge
+ABRUPT = 0.5  # of the whole edge's step; the small copy can follow a gentler edge
 REACH = 5  # the width of the band round an edge, and of the marks that are not ground
 MARGIN, STRIP = 4, 24
 COARSE, FINEST = 4, 16  # samples a cell; a real camera's edges seldom need the second

@@ -6,6 +6,7 @@ import numpy as np
 from unshade.light.runtime import run_network
 
 GLANCE = 192  # px; every page pays for this network, so it must take about a millisecond
+DOUBT = -2.0  # logit; real pages score far lower, and shop fronts are what falls in between
 
 
 def glance(small: np.ndarray) -> np.ndarray:
@@ -14,4 +15,4 @@ def glance(small: np.ndarray) -> np.ndarray:
 
 def is_scene(small: np.ndarray) -> bool:
     """Judge the copy of a photo that `shrink` makes."""
-    return bool(run_network("subject", features=glance(small))[0] > 0)
+    return bool(run_network("subject", features=glance(small))[0] > DOUBT)
