@@ -7,6 +7,7 @@ import click
 import numpy as np
 
 import unshade
+from benchmarks import speed
 from benchmarks.folders import load, paired
 from benchmarks.metrics import MaskScore, psnr
 from benchmarks.tables import Row, print_table
@@ -89,6 +90,8 @@ def main(
     print_table([("Method", *MaskScore.HEADER, "Pairs, PSNR", "Shadow-free, PSNR"), *rows])
     if pages:
         print_table(choices(pages, [masks[0], *pairs]))
+    if not network:
+        print_table(speed.scene(load(min(pairs[0].iterdir()))))
 
 
 if __name__ == "__main__":

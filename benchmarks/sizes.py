@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.quality import load
+from benchmarks.folders import load
 from benchmarks.speed import scaled
 
 

@@ -50,6 +50,20 @@ def arrays(photo: np.ndarray) -> Iterator[Row]:
             yield f"{megapixels} MP, {name}", f"{seconds * 1000:.0f} ms", f"{best / seconds:.2f}x"
 
 
+def scene(photo: np.ndarray) -> Iterator[Row]:
+    yield "A 12 MP scene in memory", "Time", "Leptonica's time over it"
+    pixels = scaled(photo, 12)
+    with peers.leptonica_image(pixels) as pix:
+        runners = {
+            "Leptonica Simple": partial(_normalise, peers.leptonica_simple, pix),
+            "unshade": partial(unshade.remove, pixels),
+            "unshade, no guard": partial(unshade.remove, pixels, guard=False),
+        }
+        times = race(runners, 15)
+    for name, seconds in times.items():
+        yield name, f"{seconds * 1000:.0f} ms", f"{times['Leptonica Simple'] / seconds:.2f}x"
+
+
 def command(photo: Path, scratch: Path) -> Iterator[Row]:
     yield "One 12 MP JPEG, start-up included", "Time", "Memory", "ImageMagick's time over it"
     theirs = cost([*peers.imagemagick_command(photo, scratch / "theirs.jpg")])

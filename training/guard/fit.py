@@ -63,7 +63,7 @@ def balanced(examples: Examples, rng: Rng) -> Examples:
 
 @click.command(context_settings={"show_default": True})
 @click.argument("text", type=EXISTING)
-@click.option("--images", default=900, help="Generated images to draw the base classes from.")
+@click.option("--images", default=400, help="Generated images to draw the base classes from.")
 @click.option("--seed", default=0)
 @library_flags(signs=0)
 def main(library: Library, text: Path, images: int, seed: int) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -70,16 +71,9 @@ def library_flags(signs: int) -> Callable[..., Any]:
         @click.option("--fonts", type=EXISTING, default="/usr/share/fonts")
         @click.option("--signs", default=signs, help="How many signs to generate.")
         @wraps(command)
-        def with_library(
-            pairs: Folders,
-            masks: Folders,
-            everyday: Sequence[Path],
-            pictures: Path,
-            fonts: Path,
-            signs: int,
-            **rest: Any,
-        ) -> None:
-            command(library=load_library(pairs, masks, everyday, pictures, fonts, signs), **rest)
+        def with_library(**given: Any) -> None:
+            library = load_library(*map(given.pop, signature(load_library).parameters))
+            command(library=library, **given)
 
         return with_library
 

@@ -9,12 +9,14 @@ from training.guard.train import CLASSES, draw
 from training.loop import Batches
 from unshade.guard.boxes import iou
 from unshade.guard.detector import Detector
+from unshade.guard.proposals import OVERLAP
 from unshade.light.runtime import WEIGHTS
 
 
 @pytest.fixture(scope="module")
 def model():
     model = detector(CLASSES)
+    model.rpn.nms_thresh = OVERLAP
     for part in "maps", "regions":
         load_weights(model, WEIGHTS / f"guard_{part}.onnx")
     return model.eval()

@@ -1,7 +1,9 @@
 import numpy as np
+import onnx
 import pytest
 import torch
 from click.testing import CliRunner
+from onnx.numpy_helper import to_array
 
 from training.export import load_weights
 from training.generate.scenes import make_scene
@@ -75,7 +77,9 @@ def test_the_shipped_file_loads_back_as_the_same_function(pair):
 @pytest.mark.parametrize(
     ("command", "name"), [(train.train, "scene"), (train_subject.train, "subject")]
 )
-def test_training_goes_on_from_the_shipped_file(command, name, pair, folders, pictures, tmp_path, monkeypatch):
+def test_training_goes_on_from_the_shipped_file(
+    command, name, folders, pictures, tmp_path, monkeypatch
+):
     monkeypatch.setattr("training.loop.SETTLING", 12)
     shadowed, free, mask = folders
     arguments = [
@@ -92,9 +96,13 @@ def test_training_goes_on_from_the_shipped_file(command, name, pair, folders, pi
             0,
         ),
         *("--start-from", WEIGHTS / f"{name}.onnx", "--checkpoint", tmp_path / "run.pt"),
-        *("--steps", 2, "--batch", 2, "--workers", 0, "--rate", 1e-5),
+        *("--steps", 2, "--batch", 2, "--workers", 0, "--rate", 2e-3),
     ]
     CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
-    photo = pair[0][24:216, 96:288].copy()
-    before, after = (run_network(n, features=photo)[0] for n in (name, str(tmp_path / "run")))
-    assert 0 < np.abs(after - before).mean() < 0.5 * np.abs(before).mean()
+    before, after = (
+        next(
+            to_array(w) for w in onnx.load(file).graph.initializer if "stages.3.0.conv_dw" in w.name
+        )
+        for file in (WEIGHTS / f"{name}.onnx", tmp_path / "run.onnx")
+    )
+    assert 0 < np.abs(after - before).max() < 0.002

@@ -15,6 +15,7 @@ from unshade.light.features import close
 STEP = 0.12  # log light; a smaller step across three cells leaves no outline to see
 ABRUPT = 0.5  # of the whole edge's step; the small copy can follow a gentler edge
 REACH = 5  # the width of the band round an edge, and of the marks that are not ground
+WINDOW = (13, 13)
 MARGIN, STRIP = 4, 24
 COARSE, FINEST = 4, 16  # samples a cell; a real camera's edges seldom need the second
 PLAIN, ROUGH = 0.05, 0.1  # spreads of the ground's log, between which trust falls to nothing
@@ -66,21 +67,31 @@ def _outruns(ground: np.ndarray, gain: np.ndarray) -> bool:
     return bool(jump > 0.5 * np.log(gain.max() / gain.min()))
 
 
+def _ground_beside(relit: np.ndarray, band: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Carry the relit ground in across the band, and say from 0 to 1 how plain it is there."""
+    logs, beside = cv2.split(cv2.log(relit)), (1 - band).astype(np.float32)
+    green, share = logs[len(logs) // 2], cv2.blur(beside, WINDOW) + 1e-9
+    *means, square = (cv2.blur(plane * beside, WINDOW) / share for plane in (*logs, green * green))
+    spread = np.sqrt(np.abs(square - np.square(means[len(logs) // 2])))
+    trust = ((ROUGH - spread) / (ROUGH - PLAIN)).clip(0, 1) * band * (share > 0.15)
+    return cv2.exp(cv2.merge(means)), trust
+
+
+def _on_plain_ground(pixels: np.ndarray, light: np.ndarray, band: np.ndarray) -> np.ndarray:
+    """Drop the band where a quick look shows rough ground, as in most of a street."""
+    sampled = np.atleast_3d(cv2.resize(pixels, band.shape[::-1]))[..., pixels.ndim - 2]
+    relit = (close(sampled, REACH) + np.float32(0.5)) / light[..., 1]
+    plain = cv2.dilate((_ground_beside(relit, band)[1] > 0.5).view(np.uint8), _square(REACH))
+    return cv2.bitwise_and(band, plain)
+
+
 def _tile_gain(patch: np.ndarray, gain: np.ndarray, band: np.ndarray) -> np.ndarray | None:
     """Return a fine gain for a patch of the photo, or None if the ground there is too uneven."""
     cells = band.shape[::-1]
     ground = _ground(patch, cells, min(len(patch) / len(band), COARSE))
     if len(patch) > len(ground) and _outruns(ground, gain):
         ground = _ground(patch, cells, min(len(patch) / len(band), FINEST))
-    relit = cv2.log(cv2.resize(ground, cells) * gain).reshape(*band.shape, -1)
-    beside = (1 - band).astype(np.float32)[..., None]
-    green = relit[..., relit.shape[2] // 2, None]
-    sums = cv2.blur(
-        np.concatenate([relit, green * green, np.ones_like(green)], axis=2) * beside, (13, 13)
-    )
-    means = sums[..., :-1] / (sums[..., -1:] + 1e-9)
-    spread = np.sqrt(np.abs(means[..., -1] - np.square(means[..., relit.shape[2] // 2])))
-    trust = ((ROUGH - spread) / (ROUGH - PLAIN)).clip(0, 1) * band * (sums[..., -1] > 0.15)
+    wanted, trust = _ground_beside(cv2.resize(ground, cells) * gain, band)
     if not trust.any():
         return None
     trust = cv2.blur(trust, (3, 3))
@@ -89,8 +100,7 @@ def _tile_gain(patch: np.ndarray, gain: np.ndarray, band: np.ndarray) -> np.ndar
         cv2.resize(cv2.blendLinear(limit(gain, _square(REACH + 2)), gain, trust, 1 - trust), size)
         for limit in (cv2.erode, cv2.dilate)
     )
-    wanted = cv2.divide(cv2.resize(np.exp(means[..., :-1]), size), ground)
-    return cv2.min(cv2.max(wanted, least), most)
+    return cv2.min(cv2.max(cv2.divide(cv2.resize(wanted, size), ground), least), most)
 
 
 def edge_gains(pixels: np.ndarray, light: np.ndarray) -> Iterator[tuple[Place, np.ndarray]]:
@@ -103,8 +113,9 @@ def edge_gains(pixels: np.ndarray, light: np.ndarray) -> Iterator[tuple[Place, n
     zoom = np.array(pixels.shape[1::-1] * 2) / (light.shape[1::-1] * 2)
     if zoom.min() < 1:
         return
-    band = _band(light)
-    for tile in _tiles(band):
+    if not (band := _band(light)).any():
+        return
+    for tile in _tiles(_on_plain_ground(pixels, light, band)):
         outer = np.clip(np.add(tile, [-MARGIN, -MARGIN, MARGIN, MARGIN]), 0, band.shape[::-1] * 2)
         cells = np.s_[outer[1] : outer[3], outer[0] : outer[2]]
         (x0, y0, x1, y1), (left, top, right, bottom) = np.rint([outer * zoom, tile * zoom]).astype(

@@ -9,7 +9,7 @@ import pikepdf
 
 from unshade.errors import UnshadeError
 from unshade.files.pdf.faults import check_whole
-from unshade.files.pdf.scans import _opened
+from unshade.files.pdf.scans import opened_pdf
 from unshade.files.pdf.streams import run_qpdf
 from unshade.images.decode import decoding
 from unshade.images.formats import PDF
@@ -32,7 +32,7 @@ def measure(path: Path, password: str | None) -> tuple[int, int]:
         check_whole(file)
     if password is None and _is_encrypted(path):
         raise UnshadeError("it is encrypted, and would lose that among other pages")
-    with _opened(path, password or "") as pdf, decoding(PDF):
+    with opened_pdf(path, password or "") as pdf, decoding(PDF):
         streams = (item for item in pdf.objects if isinstance(item, pikepdf.Stream))
         images = (stream for stream in streams if stream.get("/Subtype") == "/Image")
         pixels = (int(image.get("/Width", 0)) * int(image.get("/Height", 0)) for image in images)
@@ -43,7 +43,7 @@ def measure(path: Path, password: str | None) -> tuple[int, int]:
 
 def drawn_page(path: Path, index: int, password: str) -> Picture:
     alone = io.BytesIO()
-    with _opened(path, password) as pdf, decoding(PDF), pikepdf.new() as single:
+    with opened_pdf(path, password) as pdf, decoding(PDF), pikepdf.new() as single:
         single.pages.append(pdf.pages[index])
         single.save(alone, compress_streams=False)
     (picture,) = rendered_pages(alone, "")

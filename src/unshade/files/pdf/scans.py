@@ -38,7 +38,7 @@ class Scan:
 
 
 @contextmanager
-def _opened(source: Path, password: str) -> Iterator[pikepdf.Pdf]:
+def opened_pdf(source: Path, password: str) -> Iterator[pikepdf.Pdf]:
     with decoding(PDF):
         try:
             # Not memory-mapped: every page read would count as memory in use.
@@ -111,7 +111,7 @@ def clean_pdf(
     """Write `source` to `target` with its scans cleaned: all, or those on `pages`, from 1."""
     with source.open("rb") as file:
         check_whole(file)
-    with spooled_objects() as objects, _opened(source, password) as pdf:
+    with spooled_objects() as objects, opened_pdf(source, password) as pdf:
         if not signed_ok and _is_signed(pdf):
             raise UnshadeError("the PDF is signed, and any change would break its signature")
         scans = _scans(pdf, pages)
