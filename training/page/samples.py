@@ -39,8 +39,7 @@ class Photos:
         return {
             "features": page_features(shot.photo),
             "light": light.transpose(2, 0, 1),
-            # People count a penumbra as shadow well before half the lamp is hidden.
-            "shadow": (2 * _half(shot.shadow) - 0.25).clip(0, 1)[None],
+            "shadow": _half(shot.shadow)[None],
             # How much an error here would show.
             "weight": ((0.25 + 0.75 * on_page) * (0.3 + 0.7 * brightness))[None],
             # The detail that half size loses, of the closed photo and of the light.

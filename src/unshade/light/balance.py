@@ -7,7 +7,7 @@ from camera to camera. The photo itself shows both.
 import cv2
 import numpy as np
 
-DEEPER, TINTED = 0.4, 0.3  # the largest changes, as shares of the depth
+SHALLOWER, DEEPER, TINTED = 0.4, 0.15, 0.3  # the largest changes, as shares of the depth
 
 
 def _slopes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -35,5 +35,17 @@ def balanced(small: np.ndarray, log_light: np.ndarray) -> np.ndarray:
     sums = near + 0.3 * far + 0.05 * sums.mean(axis=(0, 1))
     change = sums[..., :3] / (sums[..., 3:] + 2e-6)
     grey = change.mean(axis=2, keepdims=True)
-    change = grey.clip(-DEEPER, DEEPER) + (change - grey).clip(-TINTED, TINTED)
+    change = grey.clip(-SHALLOWER, DEEPER) + (change - grey).clip(-TINTED, TINTED)
     return log_light + cv2.resize(change, depth.shape[::-1]) * cv2.merge([depth] * 3)
+
+
+def capped(small: np.ndarray, log_light: np.ndarray) -> np.ndarray:
+    """Lift no patch past the brightest lit ground: that is a glare, not a shadow removed."""
+    cells = small.shape[1] // 8, small.shape[0] // 8
+    photo, light = (cv2.resize(x, cells, interpolation=cv2.INTER_AREA) for x in (small, log_light))
+    brightness, depth = np.log(photo.max(axis=2) + 2.0, dtype=np.float32), -light.mean(axis=2)
+    lit = brightness[depth <= np.percentile(depth, 10) + 0.05]
+    relit = (np.log(photo + np.float32(2)) - light).max(axis=2)
+    excess = (relit - np.percentile(lit, 98)).clip(0) / np.maximum(depth, 0.1)
+    kept = 1 - cv2.GaussianBlur(excess.clip(0, 1), (0, 0), 1.5)
+    return log_light * cv2.resize(kept, small.shape[1::-1])[..., None]

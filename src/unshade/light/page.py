@@ -8,6 +8,7 @@ from unshade.light.features import closing_detail, page_features
 from unshade.light.runtime import run_network
 
 SURE = 1.0  # logit; harming a clean page is several times worse than leaving a doubtful one
+LEAN = 0.5  # logit; people count a penumbra as shadow before half the lamp is hidden
 
 
 def estimate_page(small: np.ndarray) -> Estimate:
@@ -19,4 +20,4 @@ def estimate_page(small: np.ndarray) -> Estimate:
     size = small.shape[1::-1]
     edges = cv2.resize(trust, size) * closing_detail(small)
     log_light = cv2.merge([cv2.resize(channel, size) + edges for channel in light])
-    return Estimate("page", settled(log_light), shadow)
+    return Estimate("page", settled(log_light), shadow + LEAN)

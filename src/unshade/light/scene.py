@@ -3,12 +3,15 @@
 import cv2
 import numpy as np
 
-from unshade.light.balance import balanced
+from unshade.light.balance import balanced, capped
 from unshade.light.estimate import Estimate, settled
 from unshade.light.runtime import run_network
+
+LEAN = 1.0  # logit; on new photos the network misses more shadow than it invents
 
 
 def estimate_scene(small: np.ndarray, network: str = "scene") -> Estimate:
     """Estimate the light on the copy of a photo that `shrink` makes."""
     light, (shadow,) = run_network(network, features=small)
-    return Estimate("scene", settled(balanced(small, cv2.merge(list(light)))), shadow)
+    log_light = capped(small, balanced(small, cv2.merge(list(light))))
+    return Estimate("scene", settled(log_light), shadow + LEAN)
