@@ -26,6 +26,7 @@ from serving import running_server
 
 import unshade
 from unshade.options import Subject
+from unshade.overlay import OUTLINE
 from unshade.server import admission
 
 LIMITS = "--max-megabytes", "2", "--max-megapixels", "1", "--max-pages", "4", "--jobs", "2"
@@ -140,9 +141,13 @@ def test_a_preview_is_the_page_asked_for(server, format):
 
 def test_the_guard_is_switched_off_or_uploaded(server):
     photo = encoded(stencilled(ground("gravel"), lettering("Harbour", (20, 30), 90)), "PNG")
-    unguarded = post(server, "/mask", photo, guard=False).content
-    assert np.array_equal(opened(unguarded), unshade.detect(photo, guard=False).mask)
-    assert unguarded != post(server, "/mask", photo).content
+    unguarded, guarded = (
+        post(server, "/mask", photo, guard=guard, overlay=True).content for guard in (False, True)
+    )
+    outlined = [
+        (np.asarray(opened(shown)) == OUTLINE).all(2).any() for shown in (unguarded, guarded)
+    ]
+    assert outlined == [False, True]
     damaged = server.client.post("/remove", files={"file": photo, "guard": photo})
     assert damaged.json()["detail"].startswith("guard: not a guard file")
 

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from unshade.guard.detector import Detector
-from unshade.guard.erasing import without_strokes
+from unshade.guard.erasing import covered, without_strokes
 from unshade.guard.finding import find
 from unshade.guard.layers import LastLayers
 from unshade.guard.shipped import DETECTOR, shipped_layers
@@ -16,6 +17,8 @@ from unshade.light.scene import estimate_scene
 from unshade.light.shrink import shrink
 from unshade.light.subject import is_scene
 from unshade.options import Options
+
+FAINT = -0.1  # log light
 
 
 def guard_layers(options: Options) -> LastLayers:
@@ -38,19 +41,15 @@ def guarded(
     """Take lettering, and whatever else `layers` were taught, out of an estimate."""
     mask = enlarged(found.shadow, small.shape)
     boxes, false = find(small, mask * np.uint8(255), layers, detector)
-    erased = false > 0
-    if found.log_light.shape != small.shape or not erased.any():  # evenly lit, or nothing found
+    if found.log_light.shape != small.shape or not len(boxes):  # evenly lit, or nothing found
         return replace(found, text_boxes=boxes)
-    kept = mask & ~erased
-    shadow = np.where(
-        erased, -1, found.shadow if found.shadow.shape == mask.shape else mask * 2 - 1
-    )
-    return Estimate(
-        found.subject,
-        without_strokes(found.log_light, erased, kept),
-        shadow.astype(np.float32),
-        boxes,
-    )
+    # Round lettering the mask is often fooled where the light is not, so there both must agree.
+    faint = found.log_light[..., 1] > FAINT
+    erased = (false > 0) | (covered(boxes * (mask.shape[::-1] * 2), mask.shape) & mask & faint)
+    shadow = cv2.resize(found.shadow, mask.shape[::-1])
+    shadow[erased] = -np.abs(shadow[erased]) - 0.1
+    log_light = without_strokes(found.log_light, erased, mask & ~erased)
+    return Estimate(found.subject, log_light, shadow, boxes)
 
 
 def guarded_mask(mask: np.ndarray, layers: LastLayers, detector: Detector) -> np.ndarray:

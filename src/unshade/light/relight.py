@@ -38,7 +38,7 @@ def relight(
     sharing = max(1, step // GAINS_A_ROW)  # rows of the photo that use one row of gains
     zoom = step // sharing
     step = zoom * sharing
-    gain = _stretch_rows(cv2.pow(1 / coarsest, strength), height, step)
+    gain = _stretch_rows(cv2.pow(coarsest, -strength), height, step)
     rows = max(4, BAND_PIXELS // (width * step))
     depth = cv2.CV_8U if pixels.dtype == np.uint8 else cv2.CV_16U
     result = np.empty(pixels.shape, pixels.dtype)

@@ -13,6 +13,7 @@ import numpy as np
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
+TINY = {"subject"}  # done before a second thread has woken
 
 _loading = threading.Lock()
 
@@ -43,6 +44,6 @@ def run_network(name: str, **inputs: np.ndarray) -> list[np.ndarray]:
     `name` is that of a bundled file, or an absolute path, less its `.onnx`.
     """
     with _loading:
-        session = _session(name, thread_count(), os.getpid())
+        session = _session(name, 1 if name in TINY else thread_count(), os.getpid())
     batch = {key: array[None] for key, array in inputs.items()}
     return [output[0] for output in session.run(None, batch)]
