@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
 from training.export import load_weights
+from unshade.cli.flags import together
 
 SAVE_EVERY = 250
 SETTLING = 300  # samples
@@ -67,9 +68,7 @@ def run_flags(name: str, steps: int, rate: float) -> Callable[..., Any]:
             cv2.setNumThreads(0)
             command(run=run, **given)
 
-        for flag in reversed(flags):
-            with_run = flag(with_run)
-        return with_run
+        return together(*flags)(with_run)
 
     return decorate
 

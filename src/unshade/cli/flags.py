@@ -77,3 +77,6 @@ password_flag = click.option(
 lang_flag = click.option(
     "--lang", metavar="L", help="Tesseract's languages, such as deu or eng+fra.  [default: eng]"
 )
+jobs_flag = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"
+)

@@ -10,7 +10,7 @@ from typing import get_args
 import click
 import cv2
 
-from unshade.cli.flags import SETTINGS, lang_flag, password_flag, removal_flags
+from unshade.cli.flags import SETTINGS, jobs_flag, lang_flag, password_flag, removal_flags
 from unshade.cli.report import FAILED, say
 from unshade.errors import UnshadeError
 from unshade.files.failures import cause_of
@@ -67,9 +67,7 @@ def _json_line(name: str, result: Reading | str) -> str:
     is_flag=True,
     help="Print a line of JSON for each input, with boxes and confidences.",
 )
-@click.option(
-    "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"
-)
+@jobs_flag
 @password_flag
 @removal_flags
 def read(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from unshade.cli.flags import together
+from unshade.cli.flags import jobs_flag, together
 from unshade.cli.report import FAILED, report
 from unshade.errors import UnshadeError
 from unshade.files.batch import Existing, run_jobs
@@ -14,9 +14,6 @@ from unshade.files.plan import STANDARD_STREAM, is_batch, plan
 
 FORMAT_NAMES = ("jpg", "jpeg", "png", "tif", "tiff", "webp", "avif", "bmp", "gif", "pdf")
 
-jobs_flag = click.option(
-    "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"
-)
 file_flags = together(
     click.argument("inputs", nargs=-1, required=True, type=Path, metavar="INPUT..."),
     click.option(

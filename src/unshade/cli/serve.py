@@ -6,9 +6,8 @@ from importlib.util import find_spec
 import click
 import cv2
 
-from unshade.cli.flags import SETTINGS
+from unshade.cli.flags import SETTINGS, jobs_flag
 from unshade.cli.report import say
-from unshade.cli.running import jobs_flag
 from unshade.errors import UnshadeError
 from unshade.images.picture import MAX_PIXELS
 from unshade.server.limits import Limits
