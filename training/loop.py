@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
 from training.export import load_weights
+from training.optimiser import Optimiser
 from unshade.cli.flags import together
 
 SAVE_EVERY = 250
@@ -108,21 +109,6 @@ def rate_factor(progress: float) -> float:
     return min(1, progress / WARM_UP + 0.01, (1 - progress) / 0.7)
 
 
-def _optimiser(network: nn.Module, backbone_share: float) -> torch.optim.Optimizer:
-    groups: dict[tuple[bool, bool], list[Tensor]] = {}
-    for name, weight in network.named_parameters():
-        groups.setdefault(("backbone." in name, weight.ndim > 1), []).append(weight)
-    settings = [
-        {
-            "params": weights,
-            "share": backbone_share if pretrained else 1,
-            "weight_decay": 0.03 * matrix,
-        }
-        for (pretrained, matrix), weights in groups.items()
-    ]
-    return torch.optim.AdamW(settings, betas=(0.9, 0.99), fused=True)
-
-
 def fit(
     network: nn.Module,
     draw: Callable[[np.random.Generator, int], Sample],
@@ -134,7 +120,7 @@ def fit(
     torch.backends.cudnn.benchmark = True
     torch.set_float32_matmul_precision("high")
     network.to(DEVICE, memory_format=torch.channels_last).train()
-    optimiser, step, seconds = _optimiser(network, backbone_share), 0, 0.0
+    optimiser, step, seconds = Optimiser(network, backbone_share), 0, 0.0
     if run.checkpoint.exists():
         saved = torch.load(run.checkpoint, DEVICE)
         network.load_state_dict(saved["network"])
@@ -153,14 +139,10 @@ def fit(
     history: list[Tensor] = []
     progress, started = max(step / run.steps, seconds / 60 / run.minutes), None
     for batch in loader if progress < 1 else ():
-        for group in optimiser.param_groups:
-            group["lr"] = run.rate * group["share"] * rate_factor(progress)
         terms = losses(network, {name: _unpacked(part) for name, part in batch.items()})
         values = torch.stack([term.float() for term in terms.values()])
-        optimiser.zero_grad()
         values.sum().backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
+        optimiser.step(run.rate * rate_factor(progress))
         history.append(values.detach())
         started = started or time.monotonic() - seconds  # the first step is mostly start-up
         step, seconds = step + 1, time.monotonic() - started

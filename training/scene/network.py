@@ -74,6 +74,8 @@ class SceneNetwork(nn.Module):
     def __init__(self, directional: bool = True, pretrained: bool = False) -> None:
         super().__init__()
         self.backbone = Backbone(LARGE, pretrained)
+        # The first stages find only edges and colours, and cost a quarter of a step to train.
+        self.backbone.stages[:3].requires_grad_(False)
         _, fine, *coarse = self.backbone.widths
         self.scales = nn.ModuleList(Scale(width, directional) for width in reversed(coarse))
         self.narrow, self.lateral = normed(WIDTH, FINE_WIDTH, 1), normed(fine, FINE_WIDTH, 1)

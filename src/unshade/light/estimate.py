@@ -32,7 +32,9 @@ class Estimate:
 
 def settled(log_light: np.ndarray) -> np.ndarray:
     """Return a network's log light within its limits, and exactly 0 where it is nearly so."""
-    return np.clip(log_light - np.clip(log_light, -LIT_MARGIN, LIT_MARGIN), DEEPEST, BRIGHTEST)
+    # Past twice the margin nothing is taken off, or every shadow would stay faintly visible.
+    kept = np.clip(np.abs(log_light) * (1 / LIT_MARGIN) - 1, 0, 1)
+    return np.clip(log_light * kept, DEEPEST, BRIGHTEST)
 
 
 def enlarged(logits: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

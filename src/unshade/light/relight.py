@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from unshade.light.edges import edge_gains
+from unshade.light.ink import NO_TOE, Toe
 from unshade.light.runtime import thread_count
 
 BAND_PIXELS = 500_000  # a band's light stays in the cache, and memory stays flat at any size
@@ -22,7 +23,11 @@ def _stretch_rows(gain: np.ndarray, height: int, step: int) -> np.ndarray:
 
 
 def relight(
-    pixels: np.ndarray, light: np.ndarray, strength: float = 1, curve: np.ndarray | None = None
+    pixels: np.ndarray,
+    light: np.ndarray,
+    strength: float = 1,
+    curve: np.ndarray | None = None,
+    toe: Toe = NO_TOE,
 ) -> np.ndarray:
     """Return `pixels` over `light`, rounded and clipped. In full light they are unchanged.
 
@@ -31,6 +36,7 @@ def relight(
         light: float32 RGB of any size. It stays float: in 8 bits it is no faster, and it bands.
         strength: The power to which the light is raised.
         curve: A table with an entry for every pixel value, applied last.
+        toe: What the camera took off every value. It is put back for the division.
     """
     height, width = pixels.shape[:2]
     coarsest = cv2.cvtColor(light, cv2.COLOR_RGB2GRAY) if pixels.ndim == 2 else light
@@ -38,16 +44,33 @@ def relight(
     sharing = max(1, step // GAINS_A_ROW)  # rows of the photo that use one row of gains
     zoom = step // sharing
     step = zoom * sharing
-    gain = _stretch_rows(cv2.pow(coarsest, -strength), height, step)
+    gain = _stretch_rows(toe.gain(cv2.pow(coarsest, -strength)), height, step)
     rows = max(4, BAND_PIXELS // (width * step))
-    depth = cv2.CV_8U if pixels.dtype == np.uint8 else cv2.CV_16U
+    black = toe.level * np.iinfo(pixels.dtype).max / 255
     result = np.empty(pixels.shape, pixels.dtype)
     firsts = range(0, len(gain), rows)
     waiting = iter(firsts)
 
+    def lift(source: np.ndarray, gains: np.ndarray, out: np.ndarray, work: np.ndarray) -> None:
+        # OpenCV adds a number five times as fast to one channel as to three.
+        source, gains, out, work = (x.reshape(len(x), -1) for x in (source, gains, out, work))
+        cv2.add(source, black, dst=work, dtype=cv2.CV_32F)
+        np.multiply(work, gains, out=work)
+        if out.dtype == np.uint8:
+            cv2.convertScaleAbs(work, dst=out, beta=-black)
+        else:
+            cv2.subtract(work, black, dst=out, dtype=cv2.CV_16U)
+        if curve is not None:
+            cv2.LUT(out, curve, dst=out)
+
+    def relight_edge(patch: np.ndarray, fine: np.ndarray) -> np.ndarray:
+        out, gains = np.empty(patch.shape, patch.dtype), toe.gain(cv2.pow(fine, strength))
+        lift(patch, gains, out, np.empty(patch.shape, np.float32))
+        return out
+
     def relight_bands() -> None:
         # Fresh memory for each band would cost more than the arithmetic.
-        buffer = np.empty(((rows + 2) * zoom, *pixels.shape[1:]), np.float32)
+        buffer, work = np.empty((2, (rows + 2) * zoom, *pixels.shape[1:]), np.float32)
         for first in waiting:
             # One more row on each side makes the bands meet without a seam.
             above = min(first, 1)
@@ -57,20 +80,15 @@ def relight(
             top, bottom = first * step, min((first + rows) * step, height)
             for row in range(top, min(top + sharing, bottom)):
                 out = result[row:bottom:sharing]
-                cv2.multiply(pixels[row:bottom:sharing], fine[: len(out)], dst=out, dtype=depth)
-            if curve is not None:
-                cv2.LUT(result[top:bottom], curve, dst=result[top:bottom])
-
-    def relight_edge(patch: np.ndarray, fine: np.ndarray) -> np.ndarray:
-        patch = cv2.multiply(patch, fine if strength == 1 else cv2.pow(fine, strength), dtype=depth)
-        return patch if curve is None else cv2.LUT(patch, curve)
+                lift(pixels[row:bottom:sharing], fine[: len(out)], out, work[: len(out)])
 
     # This thread works too: if it only waited, its helpers would often be put on one core.
     threads = min(thread_count(), len(firsts))
     with ThreadPoolExecutor(threads) as pool:
         helpers = [pool.submit(relight_bands) for _ in range(threads - 1)]
         edges = [
-            (place, relight_edge(pixels[place], fine)) for place, fine in edge_gains(pixels, light)
+            (place, relight_edge(pixels[place], fine))
+            for place, fine in edge_gains(pixels, light)
         ]
         relight_bands()
         for helper in helpers:
