@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from unshade.light.estimate import Estimate, settled
-from unshade.light.features import closing_detail, page_features
+from unshade.light.features import CLOSED_PLANES, closing_detail, page_features
 from unshade.light.runtime import run_network
-from unshade.light.tint import with_smooth_tint
+from unshade.light.tint import without_print_tint
 
 SURE = 1.0  # logit; harming a clean page is several times worse than leaving a doubtful one
 LEAN = 0.5  # logit; people count a penumbra as shadow before half the lamp is hidden
@@ -20,5 +20,6 @@ def estimate_page(small: np.ndarray) -> Estimate:
         return Estimate.even("page")
     size = small.shape[1::-1]
     edges = cv2.resize(trust, size) * closing_detail(small)
-    log_light = cv2.resize(with_smooth_tint(cv2.merge(list(light))), size) + cv2.merge([edges] * 3)
+    half = without_print_tint(cv2.merge(list(light)), features[::2, ::2, CLOSED_PLANES])
+    log_light = cv2.resize(half, size) + cv2.merge([edges] * 3)
     return Estimate("page", settled(log_light), shadow + LEAN)

@@ -1,7 +1,8 @@
 """Keep print's colours out of the light.
 
 Lamps differ in colour, so a shadow's tint follows its depth, and that rule changes only slowly
-across a page. A patch of tint that breaks the rule is a highlighter or a pale panel.
+across a page. Bare paper shows the tint itself. On print, where the network takes some of the
+ink's colour for the light's, the rule is the better guide.
 """
 
 import cv2
@@ -9,7 +10,10 @@ import numpy as np
 
 CELL = 4  # px of the light that one sample stands for
 REACHES = 9, 3  # in samples; the wide fit shows what is print, and the narrow one leaves that out
-STRAY = 0.012  # log light; a sample this far from the wide fit counts half
+STRAY = 0.015  # log light; a sample this far from the wide fit counts half
+BARE = 0.06  # log light; ground that is relit to within this of the paper's tint is uncoloured
+ODD = 16  # times the paper's usual distance from the rule; farther is a pale panel
+MEAN = np.full((1, 3), 1 / 3, np.float32)
 
 
 def _lines(
@@ -29,15 +33,27 @@ def _lines(
     return mean_tint - slope * mean_depth, slope
 
 
-def with_smooth_tint(log_light: np.ndarray) -> np.ndarray:
-    """Return HxWx3 `log_light` with the same depth, and the tint that the rule gives it."""
-    grey = cv2.transform(log_light, np.full((1, 3), 1 / 3))
+def _near(difference: np.ndarray, tolerance: float) -> np.ndarray:
+    """Return 1 where HxWx3 `difference` is small, and a half where it is `tolerance`."""
+    ratio = cv2.transform(difference * difference, MEAN / tolerance**2)
+    return 1 / (1 + ratio * ratio)
+
+
+def without_print_tint(log_light: np.ndarray, ground: np.ndarray) -> np.ndarray:
+    """Return HxWx3 `log_light` at the same depth. `ground` is the log of closed photo over lit."""
+    grey = cv2.transform(log_light, MEAN)
+    bare = _near(cv2.transform(ground - log_light, np.eye(3) - MEAN), BARE)
     samples = np.s_[CELL // 2 :: CELL, CELL // 2 :: CELL]
-    depth = grey[samples][..., None]
-    tint, weight = log_light[samples] - depth, np.ones_like(depth)
+    depth, paper = grey[samples][..., None], bare[samples][..., None] + 1e-4
+    tint, weight = log_light[samples] - depth, paper
     for reach in REACHES:
         offset, slope = _lines(depth, tint, weight, reach)
-        stray = (tint - offset - slope * depth) / STRAY
-        weight = 1 / (1 + np.square(stray) @ np.full((3, 1), 2 / 3, np.float32))
+        stray = tint - offset - slope * depth
+        weight = paper * (_near(stray, STRAY)[..., None] + 1e-3)
+    shaded = (paper * np.abs(depth)).ravel() + 1e-9
+    distances = np.sqrt(np.square(stray) @ MEAN[0]).ravel()
+    usual = np.quantile(distances, 0.5, weights=shaded, method="inverted_cdf")
     size = grey.shape[::-1]
-    return cv2.resize(offset, size) + cv2.resize(1 + slope, size) * cv2.merge([grey] * 3)
+    ruled = cv2.resize(offset, size) + cv2.resize(1 + slope, size) * cv2.merge([grey] * 3)
+    kept = bare * _near(log_light - ruled, ODD * float(usual) + 1e-4)
+    return cv2.blendLinear(log_light, ruled, kept, 1 - kept)
