@@ -102,6 +102,27 @@ def _spot(rng: Rng, shape: Shape, size: Shape) -> tuple[slice, slice]:
     return np.s_[top : top + size[0], left : left + size[1]]
 
 
+def _next_line(rng: Rng, scene: Scene, size: Shape) -> tuple[slice, slice] | None:
+    """Return the place just under the last mark, if something of this size fits there."""
+    rows, columns = scene.marks[-1].place
+    top, left = rows.stop + rng.integers(1 + min(size) // 2), columns.start
+    place = np.s_[top : top + size[0], left : left + size[1]]
+    return place if scene.shadow[place].shape == size else None
+
+
+def _free_spot(rng: Rng, scene: Scene, size: Shape) -> tuple[slice, slice] | None:
+    for _ in range(4):
+        under = _next_line(rng, scene, size) if scene.marks and rng.random() < 0.35 else None
+        rows, columns = place = under or _spot(rng, scene.shadow.shape, size)
+        if all(
+            max(rows.start, a.start) >= min(rows.stop, a.stop)
+            or max(columns.start, b.start) >= min(columns.stop, b.stop)
+            for _, (a, b), _ in scene.marks
+        ):
+            return place
+    return None
+
+
 def _texture(
     rng: Rng, library: Library, shape: Shape, colour: np.ndarray, contrast: float
 ) -> np.ndarray:
@@ -156,9 +177,8 @@ def write(rng: Rng, library: Library, scene: Scene, symbols: float) -> None:
     """Paint a line or a symbol where no other is: on the ground itself, or on a board."""
     shape, faces = scene.shadow.shape, library.stock.faces
     kind = 1 + int(rng.integers(marks.SYMBOLS)) if rng.random() < symbols else LETTERING
-    turn = weighted(
-        rng, {0: 4, rng.normal(0, 0.12): 4, rng.uniform(-3.2, 3.2): 0.5 if kind else 1.2}
-    )
+    turns = {0: 3.5, rng.normal(0, 0.12): 3.5, rng.normal(0, 0.5): 0 if kind else 2}
+    turn = weighted(rng, turns | {rng.uniform(-3.2, 3.2): 0.5 if kind else 1})
     if kind:
         cover, height = marks.symbol(faces, kind - 1), log_uniform(rng, 0.07, 0.4)
     else:
@@ -167,17 +187,7 @@ def write(rng: Rng, library: Library, scene: Scene, symbols: float) -> None:
     boarded = rng.random() < 0.3
     margin = int(min(cover.shape) * rng.uniform(0.15, 0.9)) * boarded
     cover = cv2.copyMakeBorder(cover, *[margin] * 4, cv2.BORDER_CONSTANT)[: shape[0], : shape[1]]
-    for _ in range(4):
-        place = _spot(rng, shape, cover.shape)
-        if not any(
-            all(
-                a.start < b.stop and b.start < a.stop
-                for a, b in zip(place, mark.place, strict=True)
-            )
-            for mark in scene.marks
-        ):
-            break
-    else:
+    if (place := _free_spot(rng, scene, cover.shape)) is None:
         return
     ground = blocks.ground(scene.photo[place] / cv2.exp(scene.light[place]))
     if boarded:
@@ -185,6 +195,13 @@ def write(rng: Rng, library: Library, scene: Scene, symbols: float) -> None:
         board = _texture(rng, library, cover.shape, ground, rng.uniform(0, 0.15))
         _lay(scene, place, np.full_like(cover, 255), board)
     ink = _dark(rng, ground) if ground.mean() > 80 and rng.random() < 0.7 else ink_on(rng, ground)
+    if rng.random() < 0.3:
+        # Weathered, or on a ground of much its own brightness.
+        ink = ground + (pick(rng, [ink, panel_colour(rng)]) - ground) * rng.uniform(0.35, 1)
+    if rng.random() < 0.2:
+        # An outline, or the side of a raised letter.
+        edge = cv2.dilate(cover, np.ones((3, 3), np.uint8), anchor=rng.integers(3, size=2).tolist())
+        _lay(scene, place, edge, blocks.flat(cover.shape, ink_on(rng, ink)))
     if rng.random() < 0.15:
         # Thin paint lets the ground show through, exactly as a shadow does.
         paint = cv2.multiply(

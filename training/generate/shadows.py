@@ -53,7 +53,8 @@ def phone(rng: Rng, cover: np.ndarray) -> None:
     cv2.polylines(cover, corners, True, 255, max(1, int(size * rng.uniform(0, 0.15))))
     grip = (body[0] + body[1]) / 2
     arm = np.radians(angle) + np.pi + rng.normal(0, 0.5)
-    _limb(cover, grip, arm, size * 8, size * rng.uniform(0.3, 0.7))
+    # Held by its corners, a phone throws a bare box, as like a printed panel as a shadow gets.
+    _limb(cover, grip, arm, size * 8, size * rng.uniform(*pick(rng, [(0.3, 0.7), (0.08, 0.3)])))
     for _ in range(rng.integers(4)):
         _limb(cover, grip, rng.uniform(0, 7), size * rng.uniform(0.3, 0.6), size * 0.15)
 
@@ -104,7 +105,7 @@ def blinds(rng: Rng, cover: np.ndarray) -> None:
     ] = 255
 
 
-OCCLUDERS = {hand: 4, phone: 4, wall: 6, head: 2.5, blobs: 2, rods: 2.5, blinds: 0.5}
+OCCLUDERS = {hand: 4, phone: 6, wall: 6, head: 2.5, blobs: 2, rods: 2.5, blinds: 0.5}
 
 
 def blurred(image: np.ndarray, sigma: float) -> np.ndarray:
@@ -121,14 +122,14 @@ def occlusion(rng: Rng, shape: Shape) -> np.ndarray:
     if rng.random() < 0.06:
         outline = ~outline
     sharp = outline.astype(np.float32) / 255
-    sigma = log_uniform(rng, 0.4, 1.5 if rng.random() < 0.25 else max(shape) * 0.05)
+    sigma = log_uniform(rng, *((0.25, 1.3) if rng.random() < 0.35 else (0.5, max(shape) * 0.05)))
     cover = blurred(sharp, sigma)
     if rng.random() < 0.6:
         far = (ramp(shape, rng.uniform(0, 7)) * 2 - 0.5).clip(0, 1)
         cover += far * (blurred(sharp, sigma * rng.uniform(1.5, 4)) - cover)
-    if rng.random() < 0.2:
+    if rng.random() < 0.25:
         # A second lamp throws a second, shifted copy.
-        shift = np.hstack([np.eye(2), rng.normal(0, max(shape) * 0.05, (2, 1))])
+        shift = np.hstack([np.eye(2), rng.normal(0, max(shape) * pick(rng, [0.05, 0.15]), (2, 1))])
         copy = cv2.warpAffine(cover, shift, cover.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
         cover += rng.uniform(0.2, 0.5) * (copy - cover)
     return cover.clip(0, 1)
@@ -151,7 +152,7 @@ def shadow_light(
     light = cv2.log(1 - cover * (1 - left**gamma)) / gamma
     if plain:
         return coloured(light, np.ones(3))
-    light *= np.exp(clouds(rng, shape, int(rng.integers(2, 5))) * rng.uniform(0, 0.2))
+    light *= np.exp(clouds(rng, shape, int(rng.integers(2, 8))) * rng.uniform(0, 0.25))
     # Light that bounces off a hand or a wall gives one shadow more than one colour.
     bounce = light * clouds(rng, shape, int(rng.integers(2, 6)))
     colour = np.exp(tint(rng, pick(rng, [0.04, 0.12, 0.25])))

@@ -34,25 +34,29 @@ def _false_shadow(rng: Rng, mark: Mark, exact: bool) -> np.ndarray:
 
 def _dapple(rng: Rng, shape: Shape) -> np.ndarray:
     """Return the small, scattered shadows of leaves, which must not pass for lettering."""
-    leaves = clouds(rng, shape, int(log_uniform(rng, 14, 70))) + 0.4 * clouds(rng, shape, 90)
-    return (leaves + clouds(rng, shape, 4) > rng.uniform(0.8, 2)) * np.uint8(255)
+    leaves = clouds(rng, shape, int(log_uniform(rng, 14, 100)))
+    leaves += rng.uniform(0, 0.5) * clouds(rng, shape, 90)
+    crowns = clouds(rng, shape, int(rng.integers(3, 9)))
+    return (leaves + crowns > rng.uniform(0.6, 2)) * np.uint8(255)
 
 
 def make_mistake(rng: Rng, library: Library, shape: Shape) -> Mistake:
     scene = make_scene(rng, library, shape, mark_counts=(0, 2, 3, 4, 6, 8), symbols=0.35)
-    with_photo = rng.random() < 0.45
+    with_photo = rng.random() < 0.55
     shadow = cv2.blur(scene.shadow, (pick(rng, [1, 1, 3, 5]),) * 2)
     shadow = cv2.compare(shadow, int(rng.integers(80, 150)), cv2.CMP_GT)
-    if not with_photo and rng.random() < 0.15:
+    if not with_photo and rng.random() < 0.4:
         shadow |= _dapple(rng, shape)
     if not with_photo and rng.random() < 0.85:
         # Marks are painted only where the light is known; moved, they run into any shadow.
         shadow = np.ascontiguousarray(shadow[::-1, ::-1])
+    # Real lettering seldom shows in the mask, so the photo must be enough to find it by.
+    unmarked = pick(rng, [0.1, 0.5, 0.9]) * with_photo
     mask, strokes, near = shadow.copy(), np.zeros_like(shadow), np.zeros_like(shadow)
     boxes, kinds = [], []
     for mark in scene.marks:
         false = _false_shadow(rng, mark, exact=rng.random() < (0.2 if with_photo else 0.9))
-        if with_photo and rng.random() < 0.15:
+        if rng.random() < unmarked:
             false[:] = 0
         marked = np.maximum(false, mark.cover) if with_photo else false
         mask[mark.place] |= false

@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F  # noqa: N812
 
 from training.export import export
-from training.generate import pages
+from training.generate import fronts, pages
 from training.generate.blocks import Stock, somewhere
-from training.generate.camera import capture
+from training.generate.camera import capture, develop
 from training.generate.chance import Rng, Shape, clouds, pick, weighted
 from training.generate.scenes import Library, make_scene
 from training.layers import SMALL, Backbone, standardised
@@ -64,13 +64,27 @@ class Photos:
     def _draw_page(self, number: int) -> tuple[np.ndarray, bool]:
         rng = np.random.default_rng(number)
         kind = weighted(rng, KINDS)
-        return kind(rng, self.stock), kind is pages.slide
+        # A slide over a street photo would be a street with a sign in it.
+        stock = self.library.stock if kind is pages.slide else self.stock
+        return kind(rng, stock), kind is pages.slide
+
+    def _scene(self, rng: Rng, shape: Shape) -> np.ndarray:
+        if built := rng.random() < 0.2:
+            photo = fronts.front(rng, self.stock, shape)
+        else:
+            photo = make_scene(rng, self.library, shape, mark_counts=(0, 0, 0, 1, 2, 3)).photo
+        if rng.random() < (0.8 if built else 0.2):
+            fronts.hang_sign(rng, self.library.stock, photo)
+        # Haze, dusk and a burnt-out sky.
+        if rng.random() < 0.4:
+            photo = cv2.convertScaleAbs(photo, None, rng.uniform(0.4, 1.5), rng.uniform(0, 50))
+        return develop(rng, photo.astype(np.float32), noisy=True) if built else photo
 
     def draw(self, rng: Rng, number: int) -> Sample:
         shape: Shape = pick(rng, [(288, 384), (384, 288), (256, 448)])
         page, on_screen = self.page(number * 8 + int(rng.integers(8)))
         if is_scene := rng.random() < 0.5:
-            photo = make_scene(rng, self.library, shape, mark_counts=(0, 0, 0, 0, 1, 2)).photo
+            photo = self._scene(rng, shape)
             # A poster or an inset map does not make a street a page.
             for _ in range(pick(rng, [0, 0, 1, 2])):
                 inset = somewhere(rng, photo, *(shape * rng.uniform(0.08, 0.33, 2)))

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import get_args
 
 import click
-import cv2
 
 from unshade.cli.flags import SETTINGS, jobs_flag, lang_flag, password_flag, removal_flags
 from unshade.cli.report import FAILED, say
 from unshade.errors import UnshadeError
 from unshade.files.failures import cause_of
-from unshade.files.parallel import in_order
+from unshade.files.parallel import in_order, share_cores
 from unshade.files.plan import STANDARD_STREAM, Found, find_inputs, is_batch
 from unshade.images.formats import PDF, TIFF, named_format
 from unshade.ocr import OCR_LOOK, Engine, Reader, Reading, read_file
@@ -22,13 +21,11 @@ from unshade.options import Options
 
 
 def _readings(
-    files: Sequence[Found], reader: Reader, password: str, cores: int
+    files: Sequence[Found], reader: Reader, password: str, cores: int | None
 ) -> Iterator[Reading | str]:
     """Yield each file's text, or why it has none."""
-    files_at_once = min(cores, len(files))
-    spare = cores // files_at_once
-    # A core does more on a page of its own than on a share of one.
-    cv2.setNumThreads(1 if named_format(files[0].path) in (PDF, TIFF) else spare)
+    paged = any(named_format(found.path) in (PDF, TIFF) for found in files)
+    files_at_once, spare = share_cores(cores, len(files), paged)
 
     def attempt(found: Found) -> Reading | str:
         try:
@@ -82,7 +79,7 @@ def read(
     """Take the shadows out of images, PDFs or folders of them, and print their text."""
     reader = Reader(options, engine, lang)
     files, headed, failed = find_inputs(inputs), is_batch(inputs), False
-    readings = _readings(files, reader, password, jobs or cv2.getNumberOfCPUs())
+    readings = _readings(files, reader, password, jobs)
     for found, result in zip(files, readings, strict=True):
         name = os.fspath(found.path)
         if isinstance(result, str):

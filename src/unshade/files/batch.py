@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-import cv2
-
 from unshade.errors import UnshadeError
 from unshade.files.convert import Recipe, convert
 from unshade.files.failures import cause_of
-from unshade.files.parallel import in_order
+from unshade.files.parallel import in_order, share_cores
 from unshade.files.plan import STANDARD_STREAM, Job
 from unshade.images.formats import PDF, named_format
 
@@ -68,11 +66,7 @@ def run_jobs(
     jobs: Sequence[Job], recipe: Recipe, existing: Existing, cores: int | None
 ) -> Iterator[Outcome]:
     """Yield each job's outcome. Sets OpenCV's thread count for the whole process."""
-    cores = cores or cv2.getNumberOfCPUs()
-    files_at_once = min(cores, len(jobs))
-    spare = cores // files_at_once
-    # A core does more on a file or page of its own than on a share of one.
     paged = any(job.format is PDF or named_format(job.target) is PDF for job in jobs)
-    cv2.setNumThreads(1 if paged else spare)
+    files_at_once, spare = share_cores(cores, len(jobs), paged)
     work = partial(run_job, recipe=replace(recipe, threads=spare), existing=existing)
     return in_order(work, jobs, files_at_once)

@@ -1,5 +1,7 @@
 """Faster R-CNN with box merging between its proposal network and its RoI pooling."""
 
+from __future__ import annotations  # or naming np.random imports it, at every start
+
 from dataclasses import dataclass
 from typing import NamedTuple
 

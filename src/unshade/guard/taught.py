@@ -1,5 +1,7 @@
 """A taught guard and its file. docs/guard.md gives the format."""
 
+from __future__ import annotations  # or naming np.random imports it, at every start
+
 import io
 import zipfile
 import zlib
@@ -61,7 +63,7 @@ class TaughtGuard:
     layers: LastLayers
 
     @classmethod
-    def fit(cls, names: Sequence[str], crops: Sequence[Crop]) -> "TaughtGuard":
+    def fit(cls, names: Sequence[str], crops: Sequence[Crop]) -> TaughtGuard:
         examples = Examples.joined([shipped_examples(), *_views(crops, np.random.default_rng(0))])
         return cls(tuple(names), tuple(crops), shipped_layers().fitted(examples))
 
@@ -82,7 +84,7 @@ class TaughtGuard:
 
     @staticmethod
     @lru_cache(4)
-    def from_bytes(data: bytes) -> "TaughtGuard":
+    def from_bytes(data: bytes) -> TaughtGuard:
         """Open a guard file. One taught on other base weights is fitted again, in seconds."""
         try:
             base, guard = _parse(data)

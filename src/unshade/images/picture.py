@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from unshade.errors import UnshadeError
+from unshade.errors import LimitError, UnshadeError
+from unshade.light.shrink import eight_bit
 
 MAX_PIXELS = 250_000_000
 
@@ -16,7 +17,7 @@ def check_size(width: int, height: int) -> None:
     if width < 1 or height < 1:
         raise UnshadeError("the image has no pixels")
     if width * height > MAX_PIXELS:
-        raise UnshadeError(
+        raise LimitError(
             f"{width} x {height} pixels is over the limit of {MAX_PIXELS // 10**6} MP an image"
         )
 
@@ -71,13 +72,8 @@ class Picture:
         return {name: value for name, value in labels.items() if value}
 
     def in_8_bits(self) -> "Picture":
-        def narrow(array: np.ndarray) -> np.ndarray:
-            if array.dtype == bool:
-                return array * np.uint8(255)
-            return (array >> 8).astype(np.uint8) if array.dtype == np.uint16 else array
-
-        alpha = None if self.alpha is None else narrow(self.alpha)
-        return replace(self, pixels=narrow(self.pixels), alpha=alpha)
+        alpha = None if self.alpha is None else eight_bit(self.alpha)
+        return replace(self, pixels=eight_bit(self.pixels), alpha=alpha)
 
     def on_white(self) -> "Picture":
         """Flatten any transparency onto white."""

@@ -59,7 +59,7 @@ def relight(
         if out.dtype == np.uint8:
             cv2.convertScaleAbs(work, dst=out, beta=-black)
         else:
-            cv2.subtract(work, black, dst=out, dtype=cv2.CV_16U)
+            cv2.subtract(work, np.array(black), dst=out, dtype=cv2.CV_16U)
         if curve is not None:
             cv2.LUT(out, curve, dst=out)
 
@@ -87,8 +87,7 @@ def relight(
     with ThreadPoolExecutor(threads) as pool:
         helpers = [pool.submit(relight_bands) for _ in range(threads - 1)]
         edges = [
-            (place, relight_edge(pixels[place], fine))
-            for place, fine in edge_gains(pixels, light)
+            (place, relight_edge(pixels[place], fine)) for place, fine in edge_gains(pixels, light)
         ]
         relight_bands()
         for helper in helpers:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,6 @@ import numpy as np
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
-TINY = {"subject"}  # done before a second thread has woken
-
-_loading = threading.Lock()
 
 
 def thread_count() -> int:
@@ -23,9 +21,21 @@ def thread_count() -> int:
     return min(max(cv2.getNumThreads(), 1), 4)
 
 
-@cache
-def _session(name: str, threads: int, process: int) -> Any:
-    # `process` only keys the cache: a session inherited through fork is unsafe to use or destroy.
+def loaded_once(load: Callable[[str, int], Any]) -> Callable[[str, int], Any]:
+    """Keep the models that `load` makes from a name and a thread count. Safe across threads."""
+    lock = threading.Lock()
+    # Kept for each process: a session inherited through fork is unsafe to use or destroy.
+    cached = cache(lambda process, name, threads: load(name, threads))
+
+    def model(name: str, threads: int) -> Any:
+        with lock:
+            return cached(os.getpid(), name, threads)
+
+    return model
+
+
+@loaded_once
+def _session(name: str, threads: int) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -38,12 +48,11 @@ def _session(name: str, threads: int, process: int) -> Any:
     return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
-def run_network(name: str, **inputs: np.ndarray) -> list[np.ndarray]:
-    """Run a network on one sample, loading it on first use. Safe across threads.
+def run_network(name: str, *, threads: int = 0, **inputs: np.ndarray) -> list[np.ndarray]:
+    """Run a network on one sample, loading it on first use.
 
     `name` is that of a bundled file, or an absolute path, less its `.onnx`.
     """
-    with _loading:
-        session = _session(name, 1 if name in TINY else thread_count(), os.getpid())
+    session = _session(name, threads or thread_count())
     batch = {key: array[None] for key, array in inputs.items()}
     return [output[0] for output in session.run(None, batch)]

@@ -10,12 +10,16 @@ MULTIPLE = 32  # the network halves its input five times
 LONGEST = 2048
 
 
+def eight_bit(pixels: np.ndarray) -> np.ndarray:
+    """Return bool, uint8 or uint16 pixels as uint8."""
+    if pixels.dtype == bool:
+        return pixels * np.uint8(255)
+    return cv2.convertScaleAbs(pixels, alpha=1 / 257) if pixels.dtype == np.uint16 else pixels
+
+
 def eight_bit_rgb(pixels: np.ndarray) -> np.ndarray:
     """Return grey or RGB pixels of any depth as HxWx3 uint8."""
-    if pixels.dtype == bool:
-        pixels = pixels * np.uint8(255)
-    elif pixels.dtype == np.uint16:
-        pixels = cv2.convertScaleAbs(pixels, alpha=1 / 257)
+    pixels = eight_bit(pixels)
     return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
 
 

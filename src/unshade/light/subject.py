@@ -15,4 +15,5 @@ def glance(small: np.ndarray) -> np.ndarray:
 
 def is_scene(small: np.ndarray) -> bool:
     """Judge the copy of a photo that `shrink` makes."""
-    return bool(run_network("subject", features=glance(small))[0] > DOUBT)
+    # It is done before a second thread would have woken.
+    return bool(run_network("subject", threads=1, features=glance(small))[0] > DOUBT)

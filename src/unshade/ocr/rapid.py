@@ -4,17 +4,14 @@ Its detector and recogniser are called one by one. Its own pipeline turns good l
 reads small type from a shrunken copy, and fails on long strips.
 """
 
-import os
-import threading
 from collections import Counter
-from functools import cache
 from typing import Any, Literal
 
 import cv2
 import numpy as np
 
 from unshade.errors import UnshadeError
-from unshade.light.runtime import thread_count
+from unshade.light.runtime import loaded_once, thread_count
 from unshade.ocr.installing import optional_module, require
 from unshade.ocr.order import reading_order
 from unshade.ocr.reading import Line, Rows
@@ -32,8 +29,6 @@ SURE = 0.9
 FLAWLESS = 0.99
 TURNING_MARGIN = 0.15  # by which a line must read better, to be turned from the rest of its page
 
-_loading = threading.Lock()
-
 
 def check(lang: str | None) -> None:
     require("rapidocr")
@@ -43,9 +38,8 @@ def check(lang: str | None) -> None:
         )
 
 
-@cache
-def _engine(step: str, threads: int, process: int) -> Any:
-    # `process` only keys the cache: a session inherited through fork is unsafe to use or destroy.
+@loaded_once
+def _engine(step: str, threads: int) -> Any:
     steps = {f"Global.use_{name}": name == step for name in ("det", "cls", "rec")}
     settings = {
         "Global.log_level": "critical",
@@ -59,8 +53,7 @@ def _engine(step: str, threads: int, process: int) -> Any:
 
 
 def _run(step: Literal["det", "rec"], pixels: np.ndarray) -> Any:
-    with _loading:
-        engine = _engine(step, thread_count(), os.getpid())
+    engine = _engine(step, thread_count())
     return engine(
         cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR if pixels.ndim == 3 else cv2.COLOR_GRAY2BGR)
     )

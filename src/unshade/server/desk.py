@@ -9,7 +9,7 @@ from typing import BinaryIO
 from fastapi import UploadFile
 
 from unshade.cleaning import own_format
-from unshade.errors import UnshadeError
+from unshade.errors import LimitError
 from unshade.images.decode import EncodedImage, decoding
 from unshade.images.formats import HEIC, PDF, TIFF, Format, is_pdf
 from unshade.server import pdfs
@@ -96,10 +96,10 @@ class Desk:
     def _count_pages(self, pages: int) -> None:
         self._pages += pages
         if self._pages > self.limits.pages:
-            raise UnshadeError(f"{self._pages} pages is over the limit of {self.limits.pages}")
+            raise LimitError(f"{self._pages} pages is over the limit of {self.limits.pages}")
 
     def _check_pixels(self, pixels: int) -> None:
         if pixels > self.limits.megapixels * 10**6:
-            raise UnshadeError(
+            raise LimitError(
                 f"{pixels / 10**6:.1f} MP is over the limit of {self.limits.megapixels} MP"
             )

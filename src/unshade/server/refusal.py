@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
-from unshade.errors import UnshadeError
+from unshade.errors import LimitError, UnshadeError
 
 RETRY_SECONDS = 1
 GONE = 499  # the client left, so nobody reads this
@@ -34,7 +34,7 @@ def _classified(error: Exception) -> HTTPException:
         return HTTPException(507, f"the server cannot write: {disk.strerror}")
     if isinstance(error, UnshadeError):
         cause = re.sub(re.escape(gettempdir()) + r"[/\\][^\s:]*", "the file", str(error))
-        return HTTPException(413 if "over the limit" in cause else 422, cause)
+        return HTTPException(413 if isinstance(error, LimitError) else 422, cause)
     return HTTPException(500, "unshade has a fault: the server's terminal shows where")
 
 
