@@ -78,6 +78,42 @@ def test_colour_blocks_half_in_shadow_keep_their_colour():
     assert max(difference[box].mean() for box, _ in blocks) < 5
 
 
+@pytest.mark.parametrize("colour", [(255, 235, 90), (250, 150, 80), (255, 240, 215)])
+def test_a_highlighter_in_shadow_is_not_bleached(colour):
+    clean, marked = page(paper=WHITE), np.s_[700:760, 450:680]
+    clean[marked] = clean[marked] / 255 * colour
+    before, after = (
+        lab(x)[marked].mean((0, 1)) for x in (clean, unshade.remove(photograph(clean)))
+    )
+    assert np.linalg.norm(after[1:]) > 0.85 * np.linalg.norm(before[1:])
+
+
+@pytest.mark.parametrize("toe", [0, 15, 30])
+def test_ink_that_was_in_shadow_matches_the_lit_ink(toe):
+    clean = page((1500, 2000), ink=(100, 100, 100), type_size=36)
+    cover, ink = shadow_cover(clean.shape), (clean == 100).all(axis=2)
+    photo = np.rint((clean + float(toe)) * (1 - 0.55 * cover[..., None]) - toe).astype(np.uint8)
+    result = unshade.remove(photo)
+    assert result[ink & (cover > 0.99)].mean() == pytest.approx(100, abs=6)
+
+
+def test_a_bold_heading_in_shadow_is_not_faded_to_match_grey_text():
+    clean = page(ink=(110, 110, 110))
+    heading = np.s_[660:740]
+    clean[heading] = page(ink=(20, 20, 20))[heading]
+    ink = (clean == 20).all(axis=2)
+    assert unshade.remove(photograph(clean))[ink].mean() < 26
+
+
+def test_a_deep_shadow_comes_back_with_little_noise_and_all_its_print():
+    clean = page((1500, 2000))
+    deep = shadow_cover(clean.shape) > 0.99
+    paper = deep & (cv2.erode(clean[..., 1], np.ones((9, 9))) == PAPER[1])
+    result = unshade.remove(photograph(clean, depth=0.88))[..., 1]
+    assert result[paper].std() < 0.5 * 1.5 / 0.12
+    assert result[deep & (clean[..., 1] == 25)].mean() < 45
+
+
 def test_a_blue_stamp_in_shadow_keeps_its_hue_and_chroma():
     clean, blue = page(), (50, 70, 190)
     cv2.circle(clean, (600, 760), 45, blue, 7)
@@ -107,6 +143,8 @@ def test_small_type_keeps_its_weight():
         for values in (clean[..., 1][inside], result)
     ]
     assert ink[1] == pytest.approx(ink[0], rel=0.05)
+    greys = (clean[..., 1][inside] > 80) & (clean[..., 1][inside] < 180)
+    assert np.abs(result[greys] - clean[..., 1][inside][greys].astype(int)).mean() < 5
 
 
 def test_the_scan_look_gives_white_paper_and_dark_ink_and_keeps_colour():

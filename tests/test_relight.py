@@ -3,7 +3,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from unshade.light.grain import calm
+from unshade.light.ink import Toe
 from unshade.light.relight import relight
+
+DEPTHS = st.sampled_from([np.uint8, np.uint16])
 
 
 def ramp(darkest, rows=200):
@@ -21,9 +25,19 @@ def test_deep_shadow_shows_no_contours():
     assert np.abs(np.diff(result.astype(int), axis=0)).max() == 1
 
 
-@given(st.floats(0.05, 1.3), st.sampled_from([np.uint8, np.uint16]))
-def test_pixels_in_full_light_are_unchanged_whatever_is_a_few_cells_away(beside, dtype):
+@given(st.floats(0.05, 1.3), DEPTHS, st.integers(0, 60))
+def test_pixels_in_full_light_are_unchanged_whatever_is_a_few_cells_away(beside, dtype, toe):
     pixels = np.random.default_rng(0).integers(np.iinfo(dtype).max, size=(90, 400, 3), dtype=dtype)
     light = np.ones((9, 40, 3), np.float32)
     light[:, 30:] = beside
-    assert np.array_equal(relight(pixels, light)[:, :260], pixels[:, :260])
+    assert np.array_equal(relight(pixels, light, toe=Toe(toe, 200))[:, :260], pixels[:, :260])
+
+
+@given(st.integers(1, 700), st.integers(1, 700), st.sampled_from([(), (3,)]), DEPTHS)
+def test_calming_keeps_to_deep_shadow_at_any_size(height, width, channels, dtype):
+    white = np.iinfo(dtype).max
+    noisy = np.random.default_rng(0).normal(0.6, 0.03, (height, width, *channels)) * white
+    relit = noisy.astype(dtype)
+    calm(relit, ramp(0.05), 1)
+    assert np.array_equal(relit[: height // 3], noisy.astype(dtype)[: height // 3])
+    assert min(height, width) < 40 or relit[-height // 8 :].std() < 0.02 * white

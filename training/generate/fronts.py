@@ -24,7 +24,7 @@ def _mount(rng: Rng, photo: np.ndarray, thing: np.ndarray, size: np.ndarray) -> 
 def _storeys(rng: Rng, wall: np.ndarray, glass: np.ndarray) -> np.ndarray:
     """Return a wall with a grid of windows or of cladding, through which `glass` shows."""
     rows, columns = (
-        np.arange(side) / side * log_uniform(rng, 1.5, 25) % 1 > rng.uniform(0.03, 0.6)
+        np.arange(side) / side * log_uniform(rng, 1.5, 11) % 1 > rng.uniform(0.03, 0.6)
         for side in wall.shape[:2]
     )
     return np.where(np.outer(rows, columns)[..., None], glass, wall)

@@ -12,7 +12,7 @@ from torch.nn import functional as F  # noqa: N812
 from training.export import export
 from training.generate import fronts, pages
 from training.generate.blocks import Stock, somewhere
-from training.generate.camera import capture, develop
+from training.generate.camera import capture, develop, frame
 from training.generate.chance import Rng, Shape, clouds, pick, weighted
 from training.generate.scenes import Library, make_scene
 from training.layers import SMALL, Backbone, standardised
@@ -21,7 +21,7 @@ from training.scene.library import library_flags
 from unshade.light.subject import glance
 
 # A sign may go either way, so none is shown as a page.
-KINDS = {kind: weight for kind, weight in pages.KINDS.items() if kind is not pages.sign}
+KINDS = pages.KINDS | {pages.sign: 0, pages.slide: 10, pages.nearly_blank: 2}
 
 
 class SubjectNetwork(nn.Module):
@@ -64,9 +64,15 @@ class Photos:
     def _draw_page(self, number: int) -> tuple[np.ndarray, bool]:
         rng = np.random.default_rng(number)
         kind = weighted(rng, KINDS)
-        # A slide over a street photo would be a street with a sign in it.
-        stock = self.library.stock if kind is pages.slide else self.stock
-        return kind(rng, stock), kind is pages.slide
+        if kind is pages.slide:  # over one of the real photos, it would be a scene
+            return kind(rng, self.library.stock), True
+        return kind(rng, self.stock), False
+
+    def _shot(self, rng: Rng, page: np.ndarray, shape: Shape, on_screen: bool) -> np.ndarray:
+        # Through a camera, a few words on a picture or a gradient are a sign in a scene.
+        if on_screen:
+            return develop(rng, frame(rng, self.stock, page, shape, False)[0], noisy=False)
+        return capture(rng, self.stock, page, shape, on_screen).photo
 
     def _scene(self, rng: Rng, shape: Shape) -> np.ndarray:
         if built := rng.random() < 0.2:
@@ -90,7 +96,7 @@ class Photos:
                 inset = somewhere(rng, photo, *(shape * rng.uniform(0.08, 0.33, 2)))
                 inset[:] = cv2.resize(page, inset.shape[1::-1], interpolation=cv2.INTER_AREA)
         else:
-            photo = capture(rng, self.stock, page, shape, on_screen).photo
+            photo = self._shot(rng, page, shape, on_screen)
         if rng.random() < 0.4:
             photo = _curled(rng, photo)
         if rng.random() < 0.5:

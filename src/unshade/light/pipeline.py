@@ -5,7 +5,8 @@ import numpy as np
 
 from unshade.light import scan
 from unshade.light.estimate import Estimate
-from unshade.light.ink import NO_TOE, measure_toe
+from unshade.light.grain import calm
+from unshade.light.ink import Toe, measure_toe
 from unshade.light.relight import relight
 
 
@@ -13,15 +14,20 @@ def evenly_lit(
     pixels: np.ndarray, small: np.ndarray, found: Estimate, look: str, strength: float
 ) -> np.ndarray:
     """Return HxW or HxWx3 `pixels` evenly lit, or the same array if there is nothing to do."""
-    # A scene has no paper to whiten, and no one ink to measure.
+    # A scene has no paper to whiten, no one ink to measure, and texture that would pass for noise.
     page = found.subject == "page"
     whiten = page and look == "scan"
     if not whiten and not found.log_light.any():
         return pixels
     light = cv2.exp(found.log_light)
-    toe = measure_toe(pixels, small, light) if page else NO_TOE
-    if not whiten:
-        return relight(pixels, light, strength, toe=toe)
-    paper = scan.paper_colour(relight(small, light))
-    toe = toe._replace(paper=toe.paper / float(paper[::8, ::8, 1].mean()))
-    return relight(pixels, light * paper, strength, scan.tone_curve(pixels.dtype, strength), toe)
+    if not page:
+        return relight(pixels, light, strength)
+    toe = measure_toe(pixels, small, light)
+    if whiten:
+        paper = scan.paper_colour(relight(small, light))
+        light, toe = light * paper, Toe(toe.level, toe.paper / float(paper[::8, ::8, 1].mean()))
+    result = relight(pixels, light, strength, toe)
+    calm(result, light, strength)
+    return (
+        cv2.LUT(result, scan.tone_curve(pixels.dtype, strength), dst=result) if whiten else result
+    )

@@ -26,7 +26,6 @@ def relight(
     pixels: np.ndarray,
     light: np.ndarray,
     strength: float = 1,
-    curve: np.ndarray | None = None,
     toe: Toe = NO_TOE,
 ) -> np.ndarray:
     """Return `pixels` over `light`, rounded and clipped. In full light they are unchanged.
@@ -35,7 +34,6 @@ def relight(
         pixels: HxW or HxWx3, uint8 or uint16.
         light: float32 RGB of any size. It stays float: in 8 bits it is no faster, and it bands.
         strength: The power to which the light is raised.
-        curve: A table with an entry for every pixel value, applied last.
         toe: What the camera took off every value. It is put back for the division.
     """
     height, width = pixels.shape[:2]
@@ -60,8 +58,6 @@ def relight(
             cv2.convertScaleAbs(work, dst=out, beta=-black)
         else:
             cv2.subtract(work, np.array(black), dst=out, dtype=cv2.CV_16U)
-        if curve is not None:
-            cv2.LUT(out, curve, dst=out)
 
     def relight_edge(patch: np.ndarray, fine: np.ndarray) -> np.ndarray:
         out, gains = np.empty(patch.shape, patch.dtype), toe.gain(cv2.pow(fine, strength))
