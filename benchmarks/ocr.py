@@ -1,7 +1,6 @@
 """How much more of the text is read after unshade. docs/ocr.md has the results."""
 
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -191,30 +190,7 @@ def plugin(data: Path) -> Table:
             yield title, *scores, *seconds, f"{removal / total:.1%}"
 
 
-def speed(data: Path) -> Table:
-    yield "Command", "Input", "Time", "CPU time", "Memory"
-    read = [sys.executable, "-m", "unshade", "read"]
-    with TemporaryDirectory() as scratch:
-        commands = {
-            "`unshade read`": read,
-            "`unshade read --engine tesseract`": [*read, "--engine", "tesseract"],
-            "`unshade --ocr`": [*UNSHADE, "--ocr", "-o", Path(scratch, "out.pdf")],
-        }
-        small = ocr_sets.osr_photos(data)
-        inputs = {
-            "0.5 MP": small[0],
-            "12 MP": _large_photo(data),
-            "PDF of ten 0.5 MP pages": _bound(small[:10], Path(scratch, "in.pdf")),
-        }
-        for name, command in commands.items():
-            for title, path in inputs.items():
-                started = _cpu_seconds()
-                seconds, megabytes = cost([*command, path])
-                used = _cpu_seconds() - started
-                yield name, title, f"{seconds:.1f} s", f"{used:.1f} s", f"{megabytes:.0f} MB"
-
-
-PARTS = {part.__name__: part for part in (read, streets, depth, pages, words, stock, plugin, speed)}
+PARTS = {part.__name__: part for part in (read, streets, depth, pages, words, stock, plugin)}
 
 
 @click.command()

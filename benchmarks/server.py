@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,7 +20,7 @@ from PIL import Image
 
 from benchmarks.folder_rate import cpu_seconds, folder_rate
 from benchmarks.sizes import saved_at
-from benchmarks.timing import race
+from benchmarks.tables import print_table
 
 BOUNDARY = "a-boundary-that-no-photo-holds"
 BAD_EVERY = 10
@@ -97,38 +96,15 @@ def under_load(photo: Path, clients: int, requests: int) -> Iterator[tuple[str, 
     yield "Its median and longest wait", f"{statistics.median(waits):.0f} and {max(waits):.0f} ms"
 
 
-def alone(photo: Path, scratch: Path) -> Iterator[tuple[str, ...]]:
-    paths = "/remove", "/mask", "/preview", "/read"
-    yield "One request at a time", *(f"`{path}`" for path in paths)
-    yield ("---",) * (1 + len(paths))
-    with server() as (_, port):
-
-        def succeed(path: str, body: bytes) -> None:
-            if (status := call(port, path, body)) != 200:
-                raise RuntimeError(f"{path} answered {status}")
-
-        for megapixels in 0.3, 12, 48:
-            body = multipart(saved_at(photo, megapixels, scratch).read_bytes())
-            times = race({path: partial(succeed, path, body) for path in paths}, 5)
-            yield f"{megapixels} MP JPEG", *(f"{times[path] * 1000:.0f} ms" for path in paths)
-
-
 @click.command(context_settings={"show_default": True})
 @click.argument("photo", type=click.Path(exists=True, path_type=Path))
 @click.option("--clients", default=16)
 @click.option("--requests", default=500)
-@click.option("--only", type=click.Choice(["load", "alone"]))
-def main(photo: Path, clients: int, requests: int, only: str | None) -> None:
+def main(photo: Path, clients: int, requests: int) -> None:
     """Send copies of PHOTO, at 12 MP, to a server on loopback. Every tenth file is a bad one."""
     with TemporaryDirectory() as scratch:
-        if only != "alone":
-            print(f"| {requests} requests from {clients} clients | |\n| --- | --- |")
-            for row in under_load(saved_at(photo, 12, Path(scratch)), clients, requests):
-                print(f"| {' | '.join(row)} |")
-            print(flush=True)
-        if only != "load":
-            for row in alone(photo, Path(scratch)):
-                print(f"| {' | '.join(row)} |", flush=True)
+        rows = under_load(saved_at(photo, 12, Path(scratch)), clients, requests)
+        print_table([(f"{requests} requests from {clients} clients", ""), *rows])
 
 
 if __name__ == "__main__":

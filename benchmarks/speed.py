@@ -23,7 +23,7 @@ def scaled(photo: np.ndarray, megapixels: float) -> np.ndarray:
     return cv2.resize(photo, None, fx=scale, fy=scale)
 
 
-def _normalise(method: Callable[[int], AbstractContextManager[int]], pix: int) -> None:
+def normalise(method: Callable[[int], AbstractContextManager[int]], pix: int) -> None:
     with method(pix):
         pass
 
@@ -34,8 +34,8 @@ def arrays(photo: np.ndarray) -> Iterator[Row]:
         pixels = scaled(photo, megapixels)
         with peers.leptonica_image(pixels) as pix:
             leptonica = {
-                "Leptonica Simple": partial(_normalise, peers.leptonica_simple, pix),
-                "Leptonica Morph": partial(_normalise, peers.leptonica_morph, pix),
+                "Leptonica Simple": partial(normalise, peers.leptonica_simple, pix),
+                "Leptonica Morph": partial(normalise, peers.leptonica_morph, pix),
             }
             ours = {
                 "unshade": partial(unshade.remove, pixels),
@@ -55,7 +55,7 @@ def scene(photo: np.ndarray) -> Iterator[Row]:
     pixels = scaled(photo, 12)
     with peers.leptonica_image(pixels) as pix:
         runners = {
-            "Leptonica Simple": partial(_normalise, peers.leptonica_simple, pix),
+            "Leptonica Simple": partial(normalise, peers.leptonica_simple, pix),
             "unshade": partial(unshade.remove, pixels),
             "unshade, no guard": partial(unshade.remove, pixels, guard=False),
         }

@@ -60,7 +60,7 @@ class Verdict(nn.Module):
 
 
 class PageNetwork(nn.Module):
-    """Maps `page_features` (B, H, W, 8), with H and W multiples of 32, to four outputs.
+    """Maps `page_features` (B, 8, H, W), with H and W multiples of 32, to four outputs.
 
     - `light` (B, 3, H/2, W/2): log light.
     - `shadow` (B, 1, H/2, W/2): the logit that a pixel is in a cast shadow.
@@ -87,7 +87,7 @@ class PageNetwork(nn.Module):
         nn.init.zeros_(self.head.weight)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        x = planes = features.permute(0, 3, 1, 2)
+        x = planes = features
         skips = []
         for layer in self.downs:
             x = layer(x)

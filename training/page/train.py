@@ -18,7 +18,9 @@ from unshade.light.features import PLANES
 
 def losses(network: PageNetwork, batch: Batch) -> dict[str, Tensor]:
     with low_precision():
-        light, shadow, trust, uneven = network(batch["features"])
+        light, shadow, trust, uneven = network(
+            batch["features"].contiguous(memory_format=torch.channels_last)
+        )
     error, weight = light - batch["light"], batch["weight"]
     # Which paper counts as best lit is a matter of taste; whether the page comes out even is not.
     offset = (error * weight).sum((2, 3), keepdim=True) / weight.sum((2, 3), keepdim=True)
@@ -39,8 +41,11 @@ def losses(network: PageNetwork, batch: Batch) -> dict[str, Tensor]:
 
 
 def export_page(network: PageNetwork, target: Path) -> None:
-    example = torch.zeros(1, 64, 96, PLANES)
-    export(network, {"features": example}, ["light", "shadow", "trust", "uneven"], target)
+    inputs, outputs = (
+        {"features": torch.zeros(1, PLANES, 64, 96)},
+        ["light", "shadow", "trust", "uneven"],
+    )
+    export(network, inputs, outputs, target, {"features": {2: "height", 3: "width"}})
 
 
 @click.command(context_settings={"show_default": True})

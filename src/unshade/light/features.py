@@ -26,7 +26,7 @@ def lit_colour(closed: np.ndarray) -> np.ndarray:
 
 
 def page_features(small: np.ndarray) -> np.ndarray:
-    """Turn an HxWx3 uint8 RGB photo into the network's HxWx8 float32 input.
+    """Turn an HxWx3 uint8 RGB photo into the network's 8xHxW float32 input.
 
     Planes 0 to 2 are the log of the closed photo over its lit colour: on bare paper, the log
     light itself. Plane 3 is the same with headlines closed too. Plane 4 is what the closing
@@ -46,7 +46,10 @@ def page_features(small: np.ndarray) -> np.ndarray:
         np.log1p(LEVELS) / 4,
         *[LEVELS / 128 - 1] * 3,
     ]
-    return cv2.merge([cv2.LUT(plane, curve) for plane, curve in zip(planes, curves, strict=True)])
+    features = np.empty((PLANES, *grey.shape), np.float32)
+    for plane, curve, feature in zip(planes, curves, features, strict=True):
+        cv2.LUT(plane, curve, dst=feature)
+    return features
 
 
 def fine_detail(plane: np.ndarray) -> np.ndarray:

@@ -20,6 +20,7 @@ def estimate_page(small: np.ndarray) -> Estimate:
         return Estimate.even("page")
     size = small.shape[1::-1]
     edges = cv2.resize(trust, size) * closing_detail(small)
-    half = without_print_tint(cv2.merge(list(light)), features[::2, ::2, CLOSED_PLANES])
+    ground = features[CLOSED_PLANES, ::2, ::2]
+    half = without_print_tint(cv2.merge(list(light)), cv2.merge(list(ground - light)))
     log_light = cv2.resize(half, size) + cv2.merge([edges] * 3)
     return Estimate("page", settled(log_light), shadow + LEAN)

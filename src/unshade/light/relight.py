@@ -10,7 +10,9 @@ from unshade.light.ink import NO_TOE, Toe
 from unshade.light.runtime import thread_count
 
 BAND_PIXELS = 500_000  # a band's light stays in the cache, and memory stays flat at any size
-GAINS_A_ROW = 4  # interpolating finer than this between two rows of the light shows nothing
+GAINS_A_ROW = (
+    3  # at least; interpolating finer than this between two rows of the light shows nothing
+)
 
 
 def _stretch_rows(gain: np.ndarray, height: int, step: int) -> np.ndarray:

@@ -8,8 +8,11 @@ ink's colour for the light's, the rule is the better guide.
 import cv2
 import numpy as np
 
-CELL = 4  # px of the light that one sample stands for
-REACHES = 9, 3  # in samples; the wide fit shows what is print, and the narrow one leaves that out
+CELL = 8  # px of the light that one sample stands for
+REACHES = (
+    4.5,
+    1.5,
+)  # in samples; the wide fit shows what is print, and the narrow one leaves that out
 STRAY = 0.015  # log light; a sample this far from the wide fit counts half
 BARE = 0.06  # log light; ground that is relit to within this of the paper's tint is uncoloured
 ODD = 16  # times the paper's usual distance from the rule; farther is a pale panel
@@ -39,10 +42,10 @@ def _near(difference: np.ndarray, tolerance: float) -> np.ndarray:
     return 1 / (1 + ratio * ratio)
 
 
-def without_print_tint(log_light: np.ndarray, ground: np.ndarray) -> np.ndarray:
-    """Return HxWx3 `log_light` at the same depth. `ground` is the log of closed photo over lit."""
+def without_print_tint(log_light: np.ndarray, relit: np.ndarray) -> np.ndarray:
+    """Return HxWx3 `log_light` at the same depth, given the log of the relit ground over paper."""
     grey = cv2.transform(log_light, MEAN)
-    bare = _near(cv2.transform(ground - log_light, np.eye(3) - MEAN), BARE)
+    bare = _near(cv2.transform(relit, np.eye(3) - MEAN), BARE)
     samples = np.s_[CELL // 2 :: CELL, CELL // 2 :: CELL]
     depth, paper = grey[samples][..., None], bare[samples][..., None] + 1e-4
     tint, weight = log_light[samples] - depth, paper
