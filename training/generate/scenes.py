@@ -173,6 +173,18 @@ def pave(rng: Rng, library: Library, scene: Scene) -> None:
     _lay(scene, np.s_[:, :], cv2.GaussianBlur(cover, (3, 3), 0.6), paint)
 
 
+def glare(rng: Rng, scene: Scene) -> None:
+    """Dim an evenly lit scene, and put a lamp or a bright window in it."""
+    shape = scene.shadow.shape
+    cover = np.zeros(shape, np.uint8)
+    for _ in range(rng.integers(1, 4)):
+        part = blocks.somewhere(rng, cover, *(shape * rng.uniform(0.08, 0.6, 2)))
+        part |= blocks.outline(rng, part.shape)
+    cover = shadows.blurred(cover, log_uniform(rng, 0.6, 14))
+    scene.photo = cv2.convertScaleAbs(scene.photo, alpha=rng.uniform(0.4, 0.9))
+    blocks.blend(scene.photo, cover, hue(rng, (0, 0.35), (0.85, 1)))
+
+
 def write(rng: Rng, library: Library, scene: Scene, symbols: float) -> None:
     """Paint a line or a symbol where no other is: on the ground itself, or on a board."""
     shape, faces = scene.shadow.shape, library.stock.faces
@@ -236,6 +248,8 @@ def shade(rng: Rng, library: Library, scene: Scene) -> np.ndarray:
         cover = real.shadow / np.float32(255)
     else:
         cover = _silhouette(rng, library, shape)
+        # A little brightness in a dim scene is a lamp or the sky, not the only lit ground.
+        cover = 1 - cover if cover.mean() > 0.72 else cover
         light = shadows.shadow_light(rng, cover, sunlit=rng.random() < 0.5)
     # The sun cannot be hidden twice.
     free = 1 - cv2.blur(scene.shadow, (3, 3)) / np.float32(255)
@@ -295,6 +309,8 @@ def make_scene(
     scene.labelled = photos is not library.everyday
     if (photos is library.lit or photos is library.signs) and rng.random() < 0.5:
         scene.photo = np.ascontiguousarray(scene.photo[..., rng.permutation(3)])
+    if not scene.shadow.any() and rng.random() < 0.12:
+        glare(rng, scene)
     if rng.random() < paving:
         pave(rng, library, scene)
     for _ in range(pick(rng, mark_counts)):

@@ -10,7 +10,7 @@ from typing import Any
 import click
 import numpy as np
 
-from training.generate import pages, shadows
+from training.generate import fronts, pages, shadows
 from training.generate.blocks import Stock
 from training.generate.camera import develop, expose, frame
 from training.generate.chance import pick
@@ -22,10 +22,13 @@ Folders = Sequence[tuple[Path, Path]]
 
 
 def _sign(stock: Stock, seed: int) -> Labelled:
-    """Photograph print in a room's gentle shading, which the scene model leaves alone."""
-    rng = np.random.default_rng(seed)
-    page = pick(rng, [pages.sign] * 4 + [pages.slide, pages.magazine, pages.document])(rng, stock)
-    view, _ = frame(rng, stock, page, (384, 448), handheld=True)
+    """Photograph print or a shop front in gentle shading, which the scene model leaves alone."""
+    rng, shape = np.random.default_rng(seed), (384, 448)
+    if rng.random() < 0.25:
+        fronts.hang_sign(rng, stock, view := fronts.front(rng, stock, shape))
+    else:
+        kind = pick(rng, [pages.sign] * 4 + [pages.slide, pages.magazine, pages.document])
+        view, _ = frame(rng, stock, kind(rng, stock), shape, handheld=True)
     light = shadows.room_light(rng, view.shape) * 0.6
     return Labelled.lit(develop(rng, expose(rng, view, light - light.max()), noisy=True))
 
