@@ -63,6 +63,15 @@ def choices(pages: tuple[Path, ...], scenes: list[Path]) -> Iterator[Row]:
         yield subject, f"{len(files) - len(wrong)} of {len(files)}", ", ".join(wrong)
 
 
+def taken_for_pages(masks: Folders) -> Iterator[Row]:
+    """A sign may go to whichever model serves it better, so score both on each."""
+    yield "Taken for a page", "BER as a page", "BER as a scene"
+    for file, mask in paired(*masks):
+        if unshade.detect(photo := load(file)).subject == "page":
+            found = (unshade.detect(photo, subject=name).mask for name in ("page", "scene"))
+            yield file.stem, *(f"{MaskScore.of([(m, true_mask(mask))]).ber:.2f}" for m in found)
+
+
 @click.command()
 @click.option("--masks", type=(EXISTING, EXISTING), required=True, metavar="PHOTOS MASKS")
 @click.option("--pairs", type=(EXISTING, EXISTING), required=True, metavar="SHADOWED FREE")
@@ -90,6 +99,7 @@ def main(
     print_table([("Method", *MaskScore.HEADER, "Pairs, PSNR", "Shadow-free, PSNR"), *rows])
     if pages:
         print_table(choices(pages, [masks[0], *pairs]))
+        print_table(taken_for_pages(masks))
     if not network:
         print_table(speed.scene(load(min(pairs[0].iterdir()))))
 

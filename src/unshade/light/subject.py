@@ -6,7 +6,7 @@ import numpy as np
 from unshade.light.runtime import run_network
 
 GLANCE = 192  # px; every page pays for this network, so it must take about a millisecond
-DOUBT = -2.0  # logit; real pages score far lower, and shop fronts are what falls in between
+DOUBT = -2.75  # logit; nearly all pages score lower, and shop fronts are what falls in between
 
 
 def glance(small: np.ndarray) -> np.ndarray:
