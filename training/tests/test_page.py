@@ -4,6 +4,7 @@ import torch
 from click.testing import CliRunner
 
 from training import loop
+from training.average import average
 from training.export import load_weights
 from training.generate.camera import capture
 from training.generate.pages import KINDS
@@ -70,3 +71,14 @@ def test_a_stopped_run_resumes_to_the_same_weights(pictures, tmp_path, monkeypat
     assert halfway["step"] == 2
     assert all(torch.equal(whole[name], resumed[name]) for name in whole)
     assert not any(torch.equal(whole[name], halfway["network"][name]) for name in whole)
+
+
+def test_the_average_of_two_exports_has_the_mean_of_their_weights(tmp_path):
+    first, second, mean = PageNetwork(), PageNetwork(), PageNetwork()
+    files = [str(tmp_path / f"{name}.onnx") for name in "abc"]
+    for network, file in zip((first, second), files, strict=False):
+        train.export_page(network, file)
+    CliRunner().invoke(average, [*files[:2], "-o", files[2]], catch_exceptions=False)
+    load_weights(mean, tmp_path / "c.onnx")
+    a, b, c = (network.downs[0][0].weight.detach() for network in (first, second, mean))
+    np.testing.assert_allclose(c, (a + b) / 2, atol=1e-3)
