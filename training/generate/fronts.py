@@ -48,11 +48,15 @@ def front(rng: Rng, stock: Stock, shape: Shape) -> np.ndarray:
     return cv2.convertScaleAbs(photo * np.exp(clouds(rng, shape, 3) * 0.12)[..., None])
 
 
+def lay_on(rng: Rng, photo: np.ndarray, thing: np.ndarray, share: float) -> None:
+    """Put a flat thing on a photo, of which it takes about this share."""
+    size = np.array(thing.shape[1::-1], float)
+    _mount(rng, photo, thing, size * np.sqrt(share * photo[..., 0].size / size.prod()))
+
+
 def hang_sign(rng: Rng, stock: Stock, photo: np.ndarray) -> None:
-    """Hang a sign that takes up to a third of the photo."""
     sign = pages.sign(rng, stock)
     if rng.random() < 0.5:
         sign = sign[: int(len(sign) * rng.uniform(0.2, 0.6))]
-    size = np.array(sign.shape[1::-1], float)
-    size *= np.sqrt(log_uniform(rng, 0.04, 0.33) * photo[..., 0].size / size.prod())
-    _mount(rng, photo, cv2.convertScaleAbs(sign, alpha=rng.uniform(0.4, 1)), size)
+    dimmed = cv2.convertScaleAbs(sign, alpha=rng.uniform(0.4, 1))
+    lay_on(rng, photo, dimmed, log_uniform(rng, 0.04, 0.2))

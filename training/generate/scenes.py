@@ -293,13 +293,17 @@ def make_scene(
     shape: Shape,
     mark_counts: tuple[int, ...] = (0, 0, 0, 0, 1, 2, 4),
     symbols: float = 0.2,
+    everyday: float = 14,
 ) -> Scene:
-    """Return a scene with one of `mark_counts` marks, of which the share `symbols` are not text."""
+    """Return a scene with one of `mark_counts` marks, of which the share `symbols` are not text.
+
+    `everyday` is the weight of the unlabelled photos, against about 100 for all the others.
+    """
     # For each source: its weight, the chance of paving, and the chance of a new shadow.
     sources = [
         (library.paired, 28, 0.15, 0.08),
         (library.lit, 23, 0.55, 0.7),
-        (library.everyday, 14, 0.0, 0.3),
+        (library.everyday, everyday, 0.0, 0.3),
         (library.signs, 10, 0.05, 0.75),
         *((photos, 44 / len(library.masked), 0.03, 0.25) for photos in library.masked),
     ]

@@ -25,7 +25,7 @@ from unshade.light.shrink import shrink
 REAL_LETTERING = CLASSES  # the novel class
 # Regions kept of each class. Lettering and background vary far more than a symbol does.
 KEPT = {BACKGROUND: 3000, LETTERING: 900, REAL_LETTERING: 300}
-KEPT_OF_A_SYMBOL = 10
+KEPT_OF_A_SYMBOL, ALARMS_A_PHOTO = 10, 3
 
 
 def generated(library: Library, detector: Detector, rng: Rng, count: int) -> Iterator[Examples]:
@@ -35,12 +35,25 @@ def generated(library: Library, detector: Detector, rng: Rng, count: int) -> Ite
         yield detector.examples(maps, mistake.boxes, mistake.kinds + 1, rng)
 
 
+def _as_seen(photo: np.ndarray) -> np.ndarray:
+    small = shrink(photo)
+    return planes(small, enlarged(estimate_scene(small).shadow, small.shape) * np.uint8(255))
+
+
+def false_alarms(library: Library, detector: Detector, rng: Rng) -> Iterator[Examples]:
+    """Yield the regions most like lettering on everyday photos, with the masks that DSC gives."""
+    for labelled in library.everyday:
+        maps = detector.look(_as_seen(labelled.photo))
+        found = detector.examples(maps, np.zeros((0, 4)), np.zeros(0, int), rng)
+        likeness = detector.base_layers(maps).chances(found.embeddings)[:, LETTERING]
+        yield Examples(*(column[np.argsort(-likeness)[:ALARMS_A_PHOTO]] for column in found))
+
+
 def real(text: Path, detector: Detector, rng: Rng) -> Iterator[Examples]:
     """Yield the regions on real lettering that DSC took for shadow, seen at a few sizes."""
     for photo, outlines in lit_outlines(text, "fitting"):
         boxes = np.array([[*outline.min(0), *outline.max(0)] for outline in outlines])
-        small = shrink(photo)
-        seen = planes(small, enlarged(estimate_scene(small).shadow, small.shape) * np.uint8(255))
+        seen = _as_seen(photo)
         for change in -64, 0, 64:
             view = cv2.resize(seen, (seen.shape[1] + change, seen.shape[0] + change))
             scale = np.divide(view.shape[1::-1] * 2, photo.shape[1::-1] * 2)
@@ -70,7 +83,9 @@ def main(library: Library, text: Path, images: int, seed: int) -> None:
     """Fit the bundled detector's last layers to ten real mistakes on the photos in TEXT."""
     rng = np.random.default_rng(seed)
     parts = [*generated(library, DETECTOR, rng, images), *real(text, DETECTOR, rng)]
-    examples = balanced(Examples.joined(parts), rng)
+    examples = Examples.joined(
+        [balanced(Examples.joined(parts), rng), *false_alarms(library, DETECTOR, rng)]
+    )
     base = DETECTOR.base_layers(DETECTOR.look(planes(None, np.zeros((64, 64), np.uint8))))
     stored = examples._replace(embeddings=examples.embeddings.astype(np.float16))
     np.savez_compressed(LAYERS_FILE, **vars(base.fitted(examples, seed)), **stored._asdict())

@@ -40,11 +40,21 @@ def _dapple(rng: Rng, shape: Shape) -> np.ndarray:
     return (leaves + crowns > rng.uniform(0.6, 2)) * np.uint8(255)
 
 
+def _dark_things(rng: Rng, photo: np.ndarray) -> np.ndarray:
+    """Return a photo's darker patches, which a shadow detector often marks, rightly or not."""
+    grey = blurred(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), rng.uniform(4, 8))
+    limit = np.percentile(grey[::4, ::4], rng.uniform(3, 50)) + 15 * clouds(rng, grey.shape, 4)
+    return (grey < limit) * np.uint8(255)
+
+
 def make_mistake(rng: Rng, library: Library, shape: Shape) -> Mistake:
-    scene = make_scene(rng, library, shape, mark_counts=(0, 2, 3, 4, 6, 8), symbols=0.35)
-    with_photo = rng.random() < 0.55
+    with_photo = rng.random() < 0.6
+    # Everyday photos are full of things that are neither ground nor lettering.
+    scene = make_scene(rng, library, shape, (0, 2, 3, 4, 6, 8), 0.35, everyday=90 * with_photo)
     shadow = cv2.blur(scene.shadow, (pick(rng, [1, 1, 3, 5]),) * 2)
     shadow = cv2.compare(shadow, int(rng.integers(80, 150)), cv2.CMP_GT)
+    if not scene.labelled:
+        shadow |= _dark_things(rng, scene.photo)
     if not with_photo and rng.random() < 0.4:
         shadow |= _dapple(rng, shape)
     if not with_photo and rng.random() < 0.85:

@@ -12,16 +12,17 @@ from torch.nn import functional as F  # noqa: N812
 from training.export import export
 from training.generate import fronts, pages
 from training.generate.blocks import Stock, somewhere
-from training.generate.camera import capture, develop, frame
+from training.generate.camera import capture, develop, expose, frame
 from training.generate.chance import Rng, Shape, clouds, pick, weighted
-from training.generate.scenes import Library, make_scene
+from training.generate.scenes import Library, framed, make_scene
+from training.generate.shadows import cast_shadow
 from training.layers import SMALL, Backbone, standardised
 from training.loop import Batch, Run, Sample, fit, low_precision, run_flags
 from training.scene.library import library_flags
 from unshade.light.subject import glance
 
 # A sign may go either way, so none is shown as a page.
-KINDS = pages.KINDS | {pages.sign: 0, pages.slide: 10, pages.nearly_blank: 2}
+KINDS = pages.KINDS | {pages.sign: 0, pages.slide: 10, pages.receipt: 14, pages.nearly_blank: 2}
 
 
 class SubjectNetwork(nn.Module):
@@ -72,6 +73,12 @@ class Photos:
         # Through a camera, a few words on a picture or a gradient are a sign in a scene.
         if on_screen:
             return develop(rng, frame(rng, self.stock, page, shape, False)[0], noisy=False)
+        if rng.random() < 0.35:
+            # A receipt on a table may take up only a fifth of the photo.
+            table = framed(rng, pick(rng, self.library.lit), shape).photo
+            fronts.lay_on(rng, table, np.rot90(page, rng.integers(2)), rng.uniform(0.2, 0.5))
+            light = cast_shadow(rng, shape, plain=False)[0] * int(rng.integers(2))
+            return develop(rng, expose(rng, table, light), noisy=True)
         return capture(rng, self.stock, page, shape, on_screen).photo
 
     def _scene(self, rng: Rng, shape: Shape) -> np.ndarray:

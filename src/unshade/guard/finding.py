@@ -10,7 +10,7 @@ from unshade.guard.layers import LastLayers
 from unshade.guard.planes import planes
 from unshade.guard.shipped import DETECTOR, LETTERING, shipped_layers
 
-SURE, OVERLAP = 0.55, 0.3
+SURE, OVERLAP = 0.4, 0.3
 
 
 class Finding(NamedTuple):
