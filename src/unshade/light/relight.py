@@ -9,10 +9,8 @@ from unshade.light.edges import edge_gains
 from unshade.light.ink import NO_TOE, Toe
 from unshade.light.runtime import thread_count
 
-BAND_PIXELS = 500_000  # a band's light stays in the cache, and memory stays flat at any size
-GAINS_A_ROW = (
-    3  # at least; interpolating finer than this between two rows of the light shows nothing
-)
+BAND_PIXELS = 400_000  # a band's light stays in the cache, and memory stays flat at any size
+GAINS_A_ROW = 3  # interpolating finer than this between two rows of the light shows nothing
 
 
 def _stretch_rows(gain: np.ndarray, height: int, step: int) -> np.ndarray:
