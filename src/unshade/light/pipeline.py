@@ -28,6 +28,6 @@ def evenly_lit(
         light, toe = light * paper, Toe(toe.level, toe.paper / float(paper[::8, ::8, 1].mean()))
     result = relight(pixels, light, strength, toe)
     calm(result, light, strength)
-    return (
-        cv2.LUT(result, scan.tone_curve(pixels.dtype, strength), dst=result) if whiten else result
-    )
+    if whiten:
+        cv2.LUT(result, scan.tone_curve(pixels.dtype, strength), dst=result)
+    return result

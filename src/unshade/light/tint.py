@@ -9,10 +9,7 @@ import cv2
 import numpy as np
 
 CELL = 8  # px of the light that one sample stands for
-REACHES = (
-    4.5,
-    1.5,
-)  # in samples; the wide fit shows what is print, and the narrow one leaves that out
+REACHES = 4.5, 1.5  # samples; the wide fit shows what is print, and the narrow one leaves it out
 STRAY = 0.015  # log light; a sample this far from the wide fit counts half
 BARE = 0.06  # log light; ground that is relit to within this of the paper's tint is uncoloured
 ODD = 16  # times the paper's usual distance from the rule; farther is a pale panel
