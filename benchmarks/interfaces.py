@@ -19,7 +19,7 @@ from benchmarks.server import call, multipart, server
 from benchmarks.sizes import saved_at
 from benchmarks.speed import normalise, scaled
 from benchmarks.tables import print_table
-from benchmarks.timing import UNSHADE, cost, race
+from benchmarks.timing import PROGRAM, UNSHADE, cost, race
 
 SIZES = 0.3, 12, 48  # MP
 RECODE = "import cv2, sys; cv2.imwrite(sys.argv[2], cv2.imread(sys.argv[1]))"
@@ -62,13 +62,13 @@ def _encoded(jpeg: bytes, port: int) -> Race:
 
 
 def _commands(jpeg: Path, pdf: Path) -> Race:
-    program, out = [sys.executable, "-m", "unshade"], jpeg.with_name("out")
+    out = jpeg.with_name("out")
     commands = {
         "A script that does only that": [sys.executable, "-c", RECODE, jpeg, f"{out}.jpg"],
         "`unshade`, a JPEG": [*UNSHADE, jpeg],
         "`unshade`, a JPEG to a PDF": [*UNSHADE, jpeg, "-o", f"{out}.pdf"],
         "`unshade`, a PDF": [*UNSHADE, pdf],
-        "`unshade mask`": [*program, "mask", "--overwrite", jpeg],
+        "`unshade mask`": [*PROGRAM, "mask", "--overwrite", jpeg],
     }
     return {name: partial(cost, command) for name, command in commands.items()}, 3
 
@@ -79,7 +79,7 @@ def _reading(jpeg: Path, port: int) -> Race:
         "`read(strength=0)`": partial(unshade.read, data, strength=0),
         "`read`": partial(unshade.read, data),
         '`read(engine="tesseract")`': partial(unshade.read, data, engine="tesseract"),
-        "`unshade read`": partial(cost, [sys.executable, "-m", "unshade", "read", jpeg]),
+        "`unshade read`": partial(cost, [*PROGRAM, "read", jpeg]),
         "Server, `/read`": partial(_post, port, "/read", multipart(data)),
     }, 1
 

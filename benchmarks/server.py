@@ -4,7 +4,6 @@ import io
 import re
 import statistics
 import subprocess
-import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -21,6 +20,7 @@ from PIL import Image
 from benchmarks.folder_rate import cpu_seconds, folder_rate
 from benchmarks.sizes import saved_at
 from benchmarks.tables import print_table
+from benchmarks.timing import PROGRAM
 
 BOUNDARY = "a-boundary-that-no-photo-holds"
 BAD_EVERY = 10
@@ -30,7 +30,7 @@ WATCH_SECONDS = 0.1
 
 @contextmanager
 def server() -> Iterator[tuple[psutil.Process, int]]:
-    command = [sys.executable, "-m", "unshade", "serve", "--port", "0"]
+    command = [*PROGRAM, "serve", "--port", "0"]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             yield process, int(re.findall(r":(\d+)/", process.stderr.readline())[0])

@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-UNSHADE = [sys.executable, "-m", "unshade", "--overwrite"]
+PROGRAM = [sys.executable, "-m", "unshade"]
+UNSHADE = [*PROGRAM, "--overwrite"]
 
 
 def race(runners: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:

@@ -80,9 +80,11 @@ def _packed(array: np.ndarray) -> Tensor:
     return tensor.half() if tensor.is_floating_point() and tensor.ndim == 3 else tensor
 
 
-def _unpacked(tensor: Tensor) -> Tensor:
-    tensor = tensor.to(DEVICE, non_blocking=True)
-    return tensor.float() if tensor.is_floating_point() else tensor
+def _unpacked(batch: Batch) -> Batch:
+    moved = {name: part.to(DEVICE, non_blocking=True) for name, part in batch.items()}
+    return {
+        name: part.float() if part.is_floating_point() else part for name, part in moved.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,7 @@ def fit(
     history: list[Tensor] = []
     progress, started = max(step / run.steps, seconds / 60 / run.minutes), None
     for batch in loader if progress < 1 else ():
-        terms = losses(network, {name: _unpacked(part) for name, part in batch.items()})
+        terms = losses(network, _unpacked(batch))
         values = torch.stack([term.float() for term in terms.values()])
         values.sum().backward()
         optimiser.step(run.rate * rate_factor(progress))
@@ -164,7 +166,7 @@ def _settle(network: nn.Module, batches: Batches, losses: Losses) -> None:
         layer.momentum = None
         layer.num_batches_tracked.zero_()
     for number in range(SETTLING // batches.size + 1 if norms else 0):
-        losses(network, {name: _unpacked(part) for name, part in batches[number].items()})
+        losses(network, _unpacked(batches[number]))
     network.eval()
 
 

@@ -30,20 +30,19 @@ def _storeys(rng: Rng, wall: np.ndarray, glass: np.ndarray) -> np.ndarray:
     return np.where(np.outer(rows, columns)[..., None], glass, wall)
 
 
+def _surface(
+    rng: Rng, stock: Stock, shape: Shape, values: tuple[float, float], most_texture: float
+) -> np.ndarray:
+    plain, texture = blocks.flat(shape, hue(rng, (0, 0.3), values)), rng.uniform(0.05, most_texture)
+    return cv2.addWeighted(plain, 1 - texture, blocks.photograph(rng, stock, shape), texture, 0)
+
+
 def front(rng: Rng, stock: Stock, shape: Shape) -> np.ndarray:
     """Return the fronts of buildings against a sky."""
     photo = blocks.flat(shape, hue(rng, (0, 0.25), (0.6, 1)))
     for _ in range(rng.integers(2, 6)):
-        wall, glass = (
-            cv2.addWeighted(
-                blocks.flat(shape, hue(rng, (0, 0.3), values)),
-                1 - (texture := rng.uniform(0.05, most)),
-                blocks.photograph(rng, stock, shape),
-                texture,
-                0,
-            )
-            for values, most in (((0.25, 0.95), 0.25), ((0, 0.7), 0.8))
-        )
+        wall = _surface(rng, stock, shape, values=(0.25, 0.95), most_texture=0.25)
+        glass = _surface(rng, stock, shape, values=(0, 0.7), most_texture=0.8)
         _mount(rng, photo, _storeys(rng, wall, glass), shape[1::-1] * rng.uniform(0.4, 1.3, 2))
     return cv2.convertScaleAbs(photo * np.exp(clouds(rng, shape, 3) * 0.12)[..., None])
 

@@ -15,7 +15,7 @@ from training.guard.train import CLASSES
 from training.loop import EXISTING
 from training.scene.library import library_flags
 from unshade.guard.detector import Detector
-from unshade.guard.layers import BACKGROUND, Examples
+from unshade.guard.layers import BACKGROUND, Examples, LastLayers
 from unshade.guard.planes import planes
 from unshade.guard.shipped import DETECTOR, LAYERS_FILE, LETTERING
 from unshade.light.estimate import enlarged
@@ -40,12 +40,14 @@ def _as_seen(photo: np.ndarray) -> np.ndarray:
     return planes(small, enlarged(estimate_scene(small).shadow, small.shape) * np.uint8(255))
 
 
-def false_alarms(library: Library, detector: Detector, rng: Rng) -> Iterator[Examples]:
+def false_alarms(
+    library: Library, detector: Detector, base: LastLayers, rng: Rng
+) -> Iterator[Examples]:
     """Yield the regions most like lettering on everyday photos, with the masks that DSC gives."""
     for labelled in library.everyday:
         maps = detector.look(_as_seen(labelled.photo))
         found = detector.examples(maps, np.zeros((0, 4)), np.zeros(0, int), rng)
-        likeness = detector.base_layers(maps).chances(found.embeddings)[:, LETTERING]
+        likeness = base.chances(found.embeddings)[:, LETTERING]
         yield Examples(*(column[np.argsort(-likeness)[:ALARMS_A_PHOTO]] for column in found))
 
 
@@ -82,11 +84,11 @@ def balanced(examples: Examples, rng: Rng) -> Examples:
 def main(library: Library, text: Path, images: int, seed: int) -> None:
     """Fit the bundled detector's last layers to ten real mistakes on the photos in TEXT."""
     rng = np.random.default_rng(seed)
+    base = DETECTOR.base_layers(DETECTOR.look(planes(None, np.zeros((64, 64), np.uint8))))
     parts = [*generated(library, DETECTOR, rng, images), *real(text, DETECTOR, rng)]
     examples = Examples.joined(
-        [balanced(Examples.joined(parts), rng), *false_alarms(library, DETECTOR, rng)]
+        [balanced(Examples.joined(parts), rng), *false_alarms(library, DETECTOR, base, rng)]
     )
-    base = DETECTOR.base_layers(DETECTOR.look(planes(None, np.zeros((64, 64), np.uint8))))
     stored = examples._replace(embeddings=examples.embeddings.astype(np.float16))
     np.savez_compressed(LAYERS_FILE, **vars(base.fitted(examples, seed)), **stored._asdict())
 

@@ -87,7 +87,7 @@ class PageNetwork(nn.Module):
         nn.init.zeros_(self.head.weight)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        x = planes = features
+        x = features
         skips = []
         for layer in self.downs:
             x = layer(x)
@@ -98,7 +98,7 @@ class PageNetwork(nn.Module):
         rest, grey_gate, shadow, trust, tint_gate = outputs.split([3, 1, 1, 1, 1], dim=1)
         # On bare paper the closing is the light, exactly, so the network need only let it through.
         # On a coloured panel its brightness still shows the shadow's edge, but its tint is print.
-        half = F.avg_pool2d(planes, 2).contiguous()
+        half = F.avg_pool2d(features, 2).contiguous()
         closed = half[:, CLOSED_PLANES]
         grey = closed.mean(dim=1, keepdim=True)
         light = rest / 4 + grey_gate.sigmoid() * grey + tint_gate.sigmoid() * (closed - grey)

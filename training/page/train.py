@@ -41,10 +41,8 @@ def losses(network: PageNetwork, batch: Batch) -> dict[str, Tensor]:
 
 
 def export_page(network: PageNetwork, target: Path) -> None:
-    inputs, outputs = (
-        {"features": torch.zeros(1, PLANES, 64, 96)},
-        ["light", "shadow", "trust", "uneven"],
-    )
+    inputs = {"features": torch.zeros(1, PLANES, 64, 96)}
+    outputs = ["light", "shadow", "trust", "uneven"]
     export(network, inputs, outputs, target, {"features": {2: "height", 3: "width"}})
 
 
