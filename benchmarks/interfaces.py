@@ -16,8 +16,8 @@ from benchmarks import peers
 from benchmarks.folders import load
 from benchmarks.scenes import EXISTING
 from benchmarks.server import call, multipart, server
-from benchmarks.sizes import saved_at
-from benchmarks.speed import normalise, scaled
+from benchmarks.sizes import saved_at, scaled
+from benchmarks.speed import normalise
 from benchmarks.tables import print_table
 from benchmarks.timing import PROGRAM, UNSHADE, cost, race
 

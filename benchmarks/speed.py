@@ -14,13 +14,9 @@ from PIL import Image
 import unshade
 from benchmarks import peers
 from benchmarks.folders import load
+from benchmarks.sizes import saved_at, scaled
 from benchmarks.tables import Row
 from benchmarks.timing import UNSHADE, cost, median_cost, race
-
-
-def scaled(photo: np.ndarray, megapixels: float) -> np.ndarray:
-    scale = (megapixels * 1e6 / (photo.shape[0] * photo.shape[1])) ** 0.5
-    return cv2.resize(photo, None, fx=scale, fy=scale)
 
 
 def normalise(method: Callable[[int], AbstractContextManager[int]], pix: int) -> None:
@@ -93,10 +89,7 @@ def folder(photo: Path, scratch: Path) -> Iterator[Row]:
 def large_inputs(photo: Path, scratch: Path) -> Iterator[Row]:
     yield "Through the command", "Time", "Memory"
     pixels = load(photo)
-    inputs = {}
-    for megapixels in 0.3, 48, 200:
-        inputs[f"{megapixels} MP JPEG"] = path = scratch / f"{megapixels}.jpg"
-        Image.fromarray(scaled(pixels, megapixels)).save(path, quality=90)
+    inputs = {f"{size} MP JPEG": saved_at(photo, size, scratch) for size in (0.3, 48, 200)}
     inputs["48 MP PNG"] = scratch / "48.png"
     cv2.imwrite(scratch / "48.png", scaled(pixels, 48))
     page = Image.fromarray(scaled(pixels, 2))

@@ -9,6 +9,7 @@ from unshade.guard.detector import Detector
 from unshade.guard.erasing import covered, without_strokes
 from unshade.guard.finding import find
 from unshade.guard.layers import LastLayers
+from unshade.guard.planes import planes, with_mask
 from unshade.guard.shipped import DETECTOR, shipped_layers
 from unshade.guard.taught import TaughtGuard
 from unshade.light.estimate import Estimate, enlarged
@@ -39,8 +40,8 @@ def guarded(
     found: Estimate, small: np.ndarray, layers: LastLayers, detector: Detector = DETECTOR
 ) -> Estimate:
     """Take lettering, and whatever else `layers` were taught, out of an estimate."""
-    mask = enlarged(found.shadow, small.shape)
-    boxes, false = find(small, mask * np.uint8(255), layers, detector)
+    seen = with_mask(small, found)
+    mask, (boxes, false) = seen[..., 3] > 0, find(seen, layers, detector)
     if found.log_light.shape != small.shape or not len(boxes):  # evenly lit, or nothing found
         return replace(found, text_boxes=boxes)
     # Round lettering the mask is often fooled where the light is not, so there both must agree.
@@ -54,5 +55,5 @@ def guarded(
 
 def guarded_mask(mask: np.ndarray, layers: LastLayers, detector: Detector) -> np.ndarray:
     """Take lettering out of an HxW boolean mask of any size."""
-    false = find(None, shrink(mask * np.uint8(255))[..., 0], layers, detector).false
+    false = find(planes(None, shrink(mask * np.uint8(255))[..., 0]), layers, detector).false
     return mask & ~enlarged(false * 100, mask.shape)

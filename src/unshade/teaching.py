@@ -9,7 +9,7 @@ import numpy as np
 from unshade.errors import UnshadeError
 from unshade.estimating import estimate
 from unshade.guard.boxes import clipped, sizes
-from unshade.guard.planes import planes
+from unshade.guard.planes import with_mask
 from unshade.guard.taught import MOST_CROPS, Crop, TaughtGuard
 from unshade.images.picture import Picture
 from unshade.light.estimate import Estimate, enlarged
@@ -89,7 +89,7 @@ def teach(photos: Iterable[LabelledPhoto]) -> Lesson:
             raise UnshadeError(f"more than {MOST_CROPS} boxes: about ten of each thing are enough")
         small = shrink(photo.picture.pixels, photo.picture.alpha)
         boxes, found = _scaled_boxes(photo, small.shape), estimate(small, Options(guard=False))
-        seen = planes(small, enlarged(found.shadow, small.shape) * np.uint8(255))
+        seen = with_mask(small, found)
         for index, (name, _) in enumerate(photo.boxes):
             crops.append(_crop(seen, boxes, index, names.setdefault(name, len(names))))
         taught.append((small, boxes))

@@ -7,8 +7,10 @@ import numpy as np
 
 from training.generate import blocks
 from training.generate.blocks import Press, Stock, blend, flat, inset, somewhere
-from training.generate.chance import Rng, hue, log_uniform, panel_colour, pick, weighted
+from training.generate.boards import board
+from training.generate.chance import Rng, hue, log_uniform, panel_colour, pick, ramp, weighted
 from training.generate.lettering import text_block
+from training.generate.shadows import blurred
 
 LONG_SIDE = 880
 Block = Callable[[Press, np.ndarray], None]
@@ -210,6 +212,25 @@ def sign(rng: Rng, stock: Stock) -> np.ndarray:
     return page
 
 
+def fittings(rng: Rng, stock: Stock) -> np.ndarray:
+    """Labels and plaques on walls, doors and boxes, whose slanting edges are no shadow's."""
+    page = _paper(rng, rng.random() < 0.7, 0.75)
+    shape = page.shape[:2]
+    for _ in range(rng.integers(1, 5)):
+        cover = np.full(shape, 255, np.uint8)
+        for _ in range(rng.integers(1, 4)):
+            cover[ramp(shape, rng.uniform(0, 7)) > rng.uniform(0.25, 0.75)] = 0
+        # A grey this plain could not be told from a shadow.
+        colour = hue(rng, (0.3, 0.95), (0.1, 0.9))
+        texture, share = blocks.photograph(rng, stock, shape), rng.uniform(0, 0.3)
+        paint = cv2.addWeighted(flat(shape, colour), 1 - share, texture, share, 0)
+        blend(page, blurred(cover, log_uniform(rng, 0.6, 5)), paint)
+    for _ in range(rng.integers(1, 3)):
+        paint, outline, _ = board(rng, stock, shape, sheen=0)
+        blend(page, outline, paint)
+    return page
+
+
 def nearly_blank(rng: Rng, stock: Stock) -> np.ndarray:
     page = _paper(rng, rng.random() < 0.3, 0.72)
     press = _press(rng, stock, "print", 10, 40)
@@ -225,6 +246,7 @@ KINDS = {
     receipt: 5,
     handwriting: 10,
     sign: 8,
+    fittings: 9,
     nearly_blank: 5,
 }
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from training.generate import blocks, marks, shadows
 from training.generate.blocks import Stock
+from training.generate.boards import board
 from training.generate.camera import store
 from training.generate.chance import (
     Rng,
@@ -52,6 +53,7 @@ class Scene:
     shadow: np.ndarray  # HxW uint8
     known: np.ndarray  # HxW uint8: how far `light` can be trusted
     marks: list[Mark] = field(default_factory=list)
+    boards: list[np.ndarray] = field(default_factory=list)  # HxW uint8 covers
     labelled: bool = True
 
 
@@ -227,6 +229,17 @@ def write(rng: Rng, library: Library, scene: Scene, symbols: float) -> None:
     scene.marks.append(Mark(kind, place, _lay(scene, place, cover, paint)))
 
 
+def post(rng: Rng, library: Library, scene: Scene) -> None:
+    """Put up a signboard. It would hide any mark that is there already."""
+    paint, outline, lines = board(rng, library.stock, scene.shadow.shape)
+    scene.boards.append(outline := _lay(scene, np.s_[:, :], outline, paint))
+    for line in lines:
+        left, top, width, height = cv2.boundingRect(shown := cv2.min(line, outline))
+        if min(width, height) > 3:
+            place = np.s_[top : top + height, left : left + width]
+            scene.marks.append(Mark(LETTERING, place, shown[place]))
+
+
 def _silhouette(rng: Rng, library: Library, shape: Shape) -> np.ndarray:
     """Return the cover of a real shadow from another photo, or of a drawn one."""
     source = pick(rng, library.paired if rng.random() < 0.6 else library.masked[0])
@@ -294,6 +307,7 @@ def make_scene(
     mark_counts: tuple[int, ...] = (0, 0, 0, 0, 1, 2, 4),
     symbols: float = 0.2,
     everyday: float = 14,
+    boarded: bool = False,
 ) -> Scene:
     """Return a scene with one of `mark_counts` marks, of which the share `symbols` are not text.
 
@@ -317,6 +331,8 @@ def make_scene(
         glare(rng, scene)
     if rng.random() < paving:
         pave(rng, library, scene)
+    if boarded:
+        post(rng, library, scene)
     for _ in range(pick(rng, mark_counts)):
         write(rng, library, scene, symbols)
     rephotograph(rng, scene, shade(rng, library, scene) if rng.random() < shading else None)

@@ -44,6 +44,19 @@ def hand(rng: Rng, cover: np.ndarray) -> None:
         _limb(cover, knuckle, turn + rng.normal(0, 0.25), size * rng.uniform(0, 0.5), size * 0.19)
 
 
+def fingers(rng: Rng, cover: np.ndarray) -> None:
+    """Reach in from an edge with long, spread fingers, which are as thin as a drawing's lines."""
+    length, angle = max(cover.shape) * rng.uniform(0.2, 0.6), rng.uniform(0, 7)
+    outwards = -np.array([np.cos(angle), np.sin(angle)])
+    wrist = (0.5 + outwards / np.abs(outwards).max() * rng.uniform(0.4, 0.7)) * cover.shape[::-1]
+    width, spread = length * rng.uniform(0.07, 0.13), rng.uniform(0.15, 0.4)
+    _limb(cover, wrist, angle + np.pi, length * 4, width * 4)
+    for finger in range(-2, 3):
+        turn = angle + finger * spread + rng.normal(0, 0.05)
+        knuckle = _limb(cover, wrist, turn, length * rng.uniform(0.5, 0.7), width * 1.2)
+        _limb(cover, knuckle, turn + rng.normal(0, 0.15), length * rng.uniform(0.2, 0.5), width)
+
+
 def phone(rng: Rng, cover: np.ndarray) -> None:
     size, centre = max(cover.shape) * rng.uniform(0.2, 0.7), _spot(rng, cover)
     angle = rng.uniform(0, 360) if rng.random() < 0.6 else rng.integers(4) * 90 + rng.normal(0, 5)
@@ -105,7 +118,16 @@ def blinds(rng: Rng, cover: np.ndarray) -> None:
     ] = 255
 
 
-OCCLUDERS = {hand: 4, phone: 6, wall: 6, head: 2.5, blobs: 2, rods: 2.5, blinds: 0.5}
+OCCLUDERS = {
+    hand: 3.5,
+    fingers: 2.5,
+    phone: 6,
+    wall: 6,
+    head: 2.5,
+    blobs: 2,
+    rods: 2.5,
+    blinds: 0.5,
+}
 
 
 def blurred(image: np.ndarray, sigma: float) -> np.ndarray:

@@ -16,9 +16,8 @@ from training.loop import EXISTING
 from training.scene.library import library_flags
 from unshade.guard.detector import Detector
 from unshade.guard.layers import BACKGROUND, Examples, LastLayers
-from unshade.guard.planes import planes
+from unshade.guard.planes import planes, with_mask
 from unshade.guard.shipped import DETECTOR, LAYERS_FILE, LETTERING
-from unshade.light.estimate import enlarged
 from unshade.light.scene import estimate_scene
 from unshade.light.shrink import shrink
 
@@ -37,7 +36,7 @@ def generated(library: Library, detector: Detector, rng: Rng, count: int) -> Ite
 
 def _as_seen(photo: np.ndarray) -> np.ndarray:
     small = shrink(photo)
-    return planes(small, enlarged(estimate_scene(small).shadow, small.shape) * np.uint8(255))
+    return with_mask(small, estimate_scene(small))
 
 
 def false_alarms(

@@ -14,14 +14,18 @@ from torchvision.ops import MultiScaleRoIAlign, roi_align
 
 from training.export import export
 from training.layers import LARGE, Backbone, Residual, Up, doubled, normed, standardised
-from training.loop import Batch, low_precision
+from training.loop import DEVICE, Batch, low_precision
+from unshade.guard.boxes import iou, shared_area, sizes
+from unshade.guard.detector import OBJECT_IOU
 from unshade.guard.layers import COSINE_SCALE
 from unshade.guard.proposals import STRIDE
 
 WIDTH, POOLED, EMBEDDING = 96, 7, 256
 SIZES, SHAPES = (20, 40, 75, 135, 240), (0.1, 0.22, 0.5, 1, 2, 5)  # lines of text are long
 MOST_BOXES = 40
-STRIP = 8  # torchvision loops over images, so this many are stacked into one
+# torchvision loops over images, so a GPU gets this many stacked into one. Matching anchors to boxes
+# then takes as many times as long, which a CPU cannot spare.
+STRIP = 8 if DEVICE.type == "cuda" else 1
 
 
 class Body(nn.Module):
@@ -92,7 +96,15 @@ def padded(boxes: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def losses(model: FasterRCNN, batch: Batch) -> dict[str, Tensor]:
+def _without_pieces(proposals: Tensor, lines: Tensor) -> Tensor:
+    """Drop the proposals that are mostly lettering but fit no one line: they are no background."""
+    boxes, truth = proposals.numpy(force=True), lines.numpy(force=True)
+    lettered = shared_area(boxes, truth).sum(axis=1) > 0.4 * sizes(boxes).prod(axis=1)
+    return proposals[~lettered | (iou(boxes, truth).max(axis=1, initial=0) >= OBJECT_IOU)]
+
+
+def losses(model: FasterRCNN, batch: Batch, lettering: int | None = None) -> dict[str, Tensor]:
+    """`lettering` is the label, if any, whose pieces are like the whole."""
     # Only the body runs in 16 bits, which would round a box's corners to several pixels.
     with low_precision():
         features, strokes = model.backbone(batch["planes"])
@@ -112,6 +124,11 @@ def losses(model: FasterRCNN, batch: Batch) -> dict[str, Tensor]:
     size = stacked * height, width
     images = ImageList(features.new_empty(len(targets), 0, *size), [size] * len(targets))
     proposals, terms = model.rpn(images, strips, targets)
+    if lettering:
+        proposals = [
+            _without_pieces(proposed, truth["boxes"][truth["labels"] == lettering])
+            for proposed, truth in zip(proposals, targets, strict=True)
+        ]
     terms |= model.roi_heads(strips, proposals, images.image_sizes, targets)[1]
     if "strokes" in batch:
         weight = batch["stroke_weight"] / 255

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from training.generate.chance import Rng, Shape, clouds, log_uniform, pick
-from training.generate.scenes import Library, Mark, make_scene
+from training.generate.scenes import Library, Mark, Scene, make_scene
 from training.generate.shadows import blurred
 
 
@@ -14,7 +14,9 @@ from training.generate.shadows import blurred
 class Mistake:
     photo: np.ndarray | None
     mask: np.ndarray  # HxW uint8: the true shadow and the false
-    strokes: np.ndarray  # HxW uint8: what is mark, or false shadow round one, and truly lit
+    strokes: (
+        np.ndarray
+    )  # HxW uint8: what is truly lit, and a mark or false shadow round one or on its board
     stroke_weight: np.ndarray  # HxW uint8
     boxes: np.ndarray  # Nx4
     kinds: np.ndarray  # N
@@ -47,22 +49,36 @@ def _dark_things(rng: Rng, photo: np.ndarray) -> np.ndarray:
     return (grey < limit) * np.uint8(255)
 
 
+def _false_ground(rng: Rng, scene: Scene) -> np.ndarray:
+    """Return what a shadow detector might mark of dark things and of boards."""
+    false = np.zeros_like(scene.shadow) if scene.labelled else _dark_things(rng, scene.photo)
+    for outline in scene.boards:
+        dark = cv2.mean(scene.photo, outline)[1] < scene.photo[::8, ::8, 1].mean()
+        if rng.random() < (0.6 if dark else 0.1):
+            doubt = clouds(rng, outline.shape, int(rng.integers(3, 9))) + rng.uniform(-0.5, 2.5)
+            false |= ((blurred(outline, rng.uniform(0.5, 3)) > 128) & (doubt > 0)) * np.uint8(255)
+    return false
+
+
 def make_mistake(rng: Rng, library: Library, shape: Shape) -> Mistake:
-    with_photo = rng.random() < 0.6
+    with_photo = rng.random() < 0.65
+    boarded = with_photo and rng.random() < 0.6
+    counts = (0, 0, 1, 2, 4) if boarded else (0, 2, 3, 4, 6, 8)
     # Everyday photos are full of things that are neither ground nor lettering.
-    scene = make_scene(rng, library, shape, (0, 2, 3, 4, 6, 8), 0.35, everyday=90 * with_photo)
+    scene = make_scene(rng, library, shape, counts, 0.3, 90 * with_photo, boarded)
     shadow = cv2.blur(scene.shadow, (pick(rng, [1, 1, 3, 5]),) * 2)
     shadow = cv2.compare(shadow, int(rng.integers(80, 150)), cv2.CMP_GT)
-    if not scene.labelled:
-        shadow |= _dark_things(rng, scene.photo)
-    if not with_photo and rng.random() < 0.4:
+    if not with_photo and rng.random() < 0.5:
         shadow |= _dapple(rng, shape)
     if not with_photo and rng.random() < 0.85:
         # Marks are painted only where the light is known; moved, they run into any shadow.
         shadow = np.ascontiguousarray(shadow[::-1, ::-1])
     # Real lettering seldom shows in the mask, so the photo must be enough to find it by.
     unmarked = pick(rng, [0.1, 0.5, 0.9]) * with_photo
-    mask, strokes, near = shadow.copy(), np.zeros_like(shadow), np.zeros_like(shadow)
+    mask, near = shadow | _false_ground(rng, scene), np.zeros_like(shadow)
+    for outline in scene.boards:
+        near |= outline
+    strokes = near & mask & ~shadow
     boxes, kinds = [], []
     for mark in scene.marks:
         false = _false_shadow(rng, mark, exact=rng.random() < (0.2 if with_photo else 0.9))
@@ -80,7 +96,7 @@ def make_mistake(rng: Rng, library: Library, shape: Shape) -> Mistake:
             kinds.append(mark.kind)
     if rng.random() < 0.6:
         mask = cv2.GaussianBlur(mask, (3, 3), rng.uniform(0.3, 0.8))  # as resizing leaves it
-    # Only boxes are erased, and mostly it matters where the mask is set.
+    # Only boxes and their boards are erased, and mostly it matters where the mask is set.
     weight = np.maximum(cv2.dilate(near, np.ones((9, 9), np.uint8)), 40)
     weight = cv2.multiply(weight, np.maximum(mask, 50), scale=1 / 255)
     photo = scene.photo if with_photo else None

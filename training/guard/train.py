@@ -13,6 +13,7 @@ from training.loop import Run, Sample, fit, run_flags
 from training.scene.library import library_flags
 from training.scene.train import SHAPE, side_flag
 from unshade.guard.planes import planes
+from unshade.guard.shipped import LETTERING
 
 CLASSES = 2 + SYMBOLS  # background, lettering, then symbols
 
@@ -34,7 +35,13 @@ def draw(library: Library, rng: Rng, number: int, side: int = SHAPE[0]) -> Sampl
 def train(library: Library, run: Run, side: int) -> None:
     """Train the whole detector on generated lettering and symbols, and export it."""
     model = detector(CLASSES, pretrained=not run.start_from)
-    fit(model, partial(draw, library, side=side), losses, run, backbone_share=0.7)
+    fit(
+        model,
+        partial(draw, library, side=side),
+        partial(losses, lettering=LETTERING),
+        run,
+        backbone_share=0.7,
+    )
     export_detector(model, run.checkpoint.with_suffix(""))
 
 

@@ -22,7 +22,13 @@ from training.scene.library import library_flags
 from unshade.light.subject import glance
 
 # A sign may go either way, so none is shown as a page.
-KINDS = pages.KINDS | {pages.sign: 0, pages.slide: 10, pages.receipt: 14, pages.nearly_blank: 2}
+KINDS = pages.KINDS | {
+    pages.sign: 0,
+    pages.fittings: 0,
+    pages.slide: 10,
+    pages.receipt: 14,
+    pages.nearly_blank: 2,
+}
 
 
 class SubjectNetwork(nn.Module):

@@ -10,6 +10,7 @@ from training.loop import Batches
 from unshade.guard.boxes import iou
 from unshade.guard.detector import Detector
 from unshade.guard.proposals import OVERLAP
+from unshade.guard.shipped import LETTERING
 from unshade.light.runtime import WEIGHTS
 
 
@@ -42,11 +43,14 @@ def test_the_package_detects_what_torchvision_does(model, batch):
     assert chance == pytest.approx(expected["scores"][0].item(), abs=1e-3)
 
 
-def test_stacked_images_keep_their_boxes(model, batch):
+@pytest.mark.parametrize("strip", [1, 8])
+def test_stacked_images_keep_their_boxes(model, batch, strip, monkeypatch):
     """The trained detector's loss is low only if every box lands on its own image."""
+    monkeypatch.setattr("training.guard.network.STRIP", strip)
     model.train().backbone.eval()
     right, wrong = (
-        losses(model, batch | {"planes": batch["planes"].roll(shift, 0)}) for shift in (0, 1)
+        losses(model, batch | {"planes": batch["planes"].roll(shift, 0)}, LETTERING)
+        for shift in (0, 1)
     )
     model.eval()
     assert right["loss_objectness"] < wrong["loss_objectness"] / 3

@@ -22,12 +22,17 @@ def clipped(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return boxes.clip(0, np.array([shape[1], shape[0]] * 2, boxes.dtype))
 
 
-def iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return the intersection over union of every box of `first` with every box of `second`."""
+def shared_area(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the area that every box of `first` shares with every box of `second`."""
     a, b = first.T[:, :, None], second.T[:, None]
     width = np.minimum(a[2], b[2]) - np.maximum(a[0], b[0])
     height = np.minimum(a[3], b[3]) - np.maximum(a[1], b[1])
-    common = np.maximum(width, 0) * np.maximum(height, 0)
+    return np.maximum(width, 0) * np.maximum(height, 0)
+
+
+def iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the intersection over union of every box of `first` with every box of `second`."""
+    common = shared_area(first, second)
     return common / (sizes(first).prod(1)[:, None] + sizes(second).prod(1) - common + 1e-9)
 
 

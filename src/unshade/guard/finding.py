@@ -7,7 +7,6 @@ import numpy as np
 from unshade.guard.detector import Detector
 from unshade.guard.erasing import false_shadow
 from unshade.guard.layers import LastLayers
-from unshade.guard.planes import planes
 from unshade.guard.shipped import DETECTOR, LETTERING, shipped_layers
 
 SURE, OVERLAP = 0.4, 0.3
@@ -18,11 +17,9 @@ class Finding(NamedTuple):
     false: np.ndarray  # HxW float32, positive where shadow would be false
 
 
-def find(
-    photo: np.ndarray | None, mask: np.ndarray, layers: LastLayers, detector: Detector = DETECTOR
-) -> Finding:
-    """Look at an HxW uint8 mask of the size that `shrink` gives, and its photo if there is one."""
-    maps = detector.look(planes(photo, mask))
+def find(seen: np.ndarray, layers: LastLayers, detector: Detector = DETECTOR) -> Finding:
+    """Look at `planes` of the size that `shrink` gives."""
+    maps, mask = detector.look(seen), seen[..., 3]
     regions = detector.detect(maps, layers)
     real = len(shipped_layers().rows) - 1
     lettering = regions.chances[:, [LETTERING, real]].sum(axis=1)

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from unshade.light.estimate import Estimate, enlarged
+
 NO_PHOTO = 114  # the grey that the network centres its input on
 
 
@@ -11,3 +13,8 @@ def planes(photo: np.ndarray | None, mask: np.ndarray) -> np.ndarray:
     if photo is None:
         photo = np.full((*mask.shape, 3), NO_PHOTO, np.uint8)
     return cv2.merge([*cv2.split(photo), mask])
+
+
+def with_mask(small: np.ndarray, found: Estimate) -> np.ndarray:
+    """Return the planes of the copy of a photo that `shrink` makes, and of its estimate."""
+    return planes(small, enlarged(found.shadow, small.shape) * np.uint8(255))

@@ -64,11 +64,11 @@ def _scaled(pixels: np.ndarray, scale: float) -> np.ndarray:
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
 
 
-def _detect(pixels: np.ndarray) -> np.ndarray:
+def _detect(pixels: np.ndarray, most_enlarged: float) -> np.ndarray:
     """Return Nx4x2 corners, clockwise from each box's top left."""
     size = np.array(pixels.shape[1::-1])
     area = np.maximum(size, 4 * STRIDE).prod()  # a strip is padded, and costs as much as that
-    small = _scaled(pixels, min((np.clip(area, *DETECTED_PIXELS) / area) ** 0.5, MOST_ENLARGED))
+    small = _scaled(pixels, min((np.clip(area, *DETECTED_PIXELS) / area) ** 0.5, most_enlarged))
     inner = np.array(small.shape[1::-1])
     # Text that touches the edge is missed without a margin.
     (left, top), (right, bottom) = (STRIDE, STRIDE), STRIDE + -inner % STRIDE
@@ -121,9 +121,13 @@ def _read_either_way(
     return line
 
 
-def recognise(photo: np.ndarray, cleaned: np.ndarray, lang: str | None) -> Rows:
+def recognise(
+    photo: np.ndarray, cleaned: np.ndarray, lang: str | None, most_enlarged: float = MOST_ENLARGED
+) -> Rows:
     votes: Counter[int] = Counter()  # characters read after each number of quarter turns
     # Long lines go first, since they leave no doubt about which way is up.
-    boxes = sorted(_detect(cleaned), key=lambda box: _sides(box).min() / _sides(box).max())
+    boxes = sorted(
+        _detect(cleaned, most_enlarged), key=lambda box: _sides(box).min() / _sides(box).max()
+    )
     lines = [_read_either_way(photo, cleaned, box, votes) for box in boxes]
     return reading_order([line for line in lines if line.text and line.confidence >= LEGIBLE])
