@@ -10,6 +10,7 @@ from unshade.light.ink import NO_TOE, Toe
 from unshade.light.runtime import thread_count
 
 BAND_PIXELS = 400_000  # a band's light stays in the cache, and memory stays flat at any size
+APART = 4  # bands
 GAINS_A_ROW = 3  # interpolating finer than this between two rows of the light shows nothing
 
 
@@ -45,19 +46,24 @@ def relight(
     gain = _stretch_rows(toe.gain(cv2.pow(coarsest, -strength)), height, step)
     rows = max(4, BAND_PIXELS // (width * step))
     black = toe.level * np.iinfo(pixels.dtype).max / 255
+    depth = cv2.CV_8U if pixels.dtype == np.uint8 else cv2.CV_16U
     result = np.empty(pixels.shape, pixels.dtype)
     firsts = range(0, len(gain), rows)
-    waiting = iter(firsts)
+    # Threads on neighbouring bands would wait for each other's fresh pages of memory.
+    waiting = iter(sorted(firsts, key=lambda first: first // rows % APART))
 
     def lift(source: np.ndarray, gains: np.ndarray, out: np.ndarray, work: np.ndarray) -> None:
         # OpenCV adds a number five times as fast to one channel as to three.
         source, gains, out, work = (x.reshape(len(x), -1) for x in (source, gains, out, work))
+        if not black:
+            cv2.multiply(source, gains, dst=out, dtype=depth)
+            return
         cv2.add(source, black, dst=work, dtype=cv2.CV_32F)
         np.multiply(work, gains, out=work)
-        if out.dtype == np.uint8:
+        if depth == cv2.CV_8U:
             cv2.convertScaleAbs(work, dst=out, beta=-black)
         else:
-            cv2.subtract(work, np.array(black), dst=out, dtype=cv2.CV_16U)
+            cv2.subtract(work, np.array(black), dst=out, dtype=depth)
 
     def relight_edge(patch: np.ndarray, fine: np.ndarray) -> np.ndarray:
         out, gains = np.empty(patch.shape, patch.dtype), toe.gain(cv2.pow(fine, strength))
