@@ -14,6 +14,7 @@ import numpy as np
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
+REUSED_BYTES = 16_000_000
 
 
 def thread_count() -> int:
@@ -38,6 +39,9 @@ def loaded_once(load: Callable[[str, int], Any]) -> Callable[[str, int], Any]:
 def _session(name: str, threads: int) -> Any:
     import onnxruntime
 
+    # Once glibc has seen a block this large freed, it keeps smaller ones for reuse. Otherwise every
+    # small map of every photo gets fresh pages, which costs a tenth of a 12 MP page's time.
+    np.empty(REUSED_BYTES, np.uint8)
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
