@@ -11,6 +11,7 @@ from scenery import encoded, shadow_cover
 
 import unshade
 from unshade.estimating import guarded
+from unshade.guard.erasing import covered
 from unshade.guard.shipped import shipped_layers
 from unshade.light.estimate import Estimate
 
@@ -75,6 +76,34 @@ def test_lettering_leaves_the_light_and_a_shadow_across_it_stays():
     assert (found.shadow > 0)[ink & ~shadow].mean() < 0.1
     assert found.log_light[ink & ~shadow].mean() > -0.08
     assert found.log_light[165:215][shadow[165:215]].mean() < -0.76
+
+
+def test_a_dark_board_that_was_taken_for_shadow_is_spared_with_its_lettering():
+    size, board = (384, 288), np.s_[70:200, 50:330]
+    photo, wrong = ground("brick", size), np.zeros(size[::-1], np.float32)
+    photo[board], wrong[board] = (30, 45, 70), 1
+    photo[lettering("HARBOUR", (85, 105), 46, size)] = 235
+    fooled = Estimate("scene", cv2.merge([wrong * -0.8] * 3), wrong * 8 - 4)
+    found = guarded(fooled, photo, shipped_layers())
+    assert (found.shadow > 0)[board].mean() < 0.1
+    assert found.log_light[board].mean() > -0.08
+
+
+@pytest.mark.parametrize("degrees", [0, 25, -40])
+def test_lettering_is_found_at_a_slant(degrees):
+    turn = cv2.getRotationMatrix2D((320, 240), degrees, 1)
+    ink = cv2.warpAffine(lettering("Fire Exit", (190, 200), 64).view(np.uint8), turn, SIZE) > 0
+    photo = ground("gravel", contrast=0.1)
+    photo[ink] = (170, 30, 30)
+    boxes = unshade.detect(photo, subject="scene").text_boxes
+    assert covered(boxes, ink.shape)[ink].mean() > 0.9
+
+
+def test_a_row_of_windows_is_not_lettering():
+    photo = ground("brick", contrast=0.1)
+    for left in range(60, 560, 56):
+        photo[200:250, left : left + 32] = (35, 45, 60)
+    assert not len(unshade.detect(photo, subject="scene").text_boxes)
 
 
 def test_text_boxes_are_in_the_photos_own_pixels():

@@ -80,6 +80,10 @@ def _dappled(rng: np.random.Generator, mask: np.ndarray) -> np.ndarray:
     return mask | (fine / fine.std() + broad / broad.std() > 1.6)
 
 
+def _raggedness(mask: np.ndarray) -> float:
+    return float(np.count_nonzero(np.diff(mask)) / mask.size**0.5)
+
+
 def on_true_masks(scenes: Path) -> Iterator[Row]:
     plain, rng = (
         list(map(true_mask, sorted((scenes / "sbu/val/mask").iterdir()))),
@@ -93,11 +97,16 @@ def on_true_masks(scenes: Path) -> Iterator[Row]:
         f"Dropping pieces under {share:.1%}": partial(without_small_pieces, share=share)
         for share in (0.001, 0.003, 0.01)
     }
+    sets = {
+        "True masks": plain,
+        "Their most dappled quarter": sorted(plain, key=_raggedness)[-len(plain) // 4 :],
+        "With dapple added": [_dappled(rng, mask) for mask in plain],
+    }
     columns = [
-        scores(with_text(scenes, [(mask, mask) for mask in masks], 3 * len(masks)), methods)
-        for masks in (plain, [_dappled(rng, mask) for mask in plain])
+        scores(with_text(scenes, [(mask, mask) for mask in masks], 3 * len(plain)), methods)
+        for masks in sets.values()
     ]
-    yield "BER, and the share of it left", "True masks", "With dapple added"
+    yield "BER, and the share of it left", *sets
     for name in methods:
         yield (
             name,

@@ -24,14 +24,21 @@ from unshade.light.shrink import shrink
 REAL_LETTERING = CLASSES  # the novel class
 # Regions kept of each class. Lettering and background vary far more than a symbol does.
 KEPT = {BACKGROUND: 3000, LETTERING: 900, REAL_LETTERING: 300}
-KEPT_OF_A_SYMBOL, ALARMS_A_PHOTO = 10, 3
+KEPT_OF_A_SYMBOL, ALARMS_A_PHOTO = 10, 1
+
+
+def _objects(found: Examples) -> Examples:
+    """Where there is lettering, the rest is no sure background: pieces of lines are among it."""
+    return Examples(*(column[found.labels != BACKGROUND] for column in found))
 
 
 def generated(library: Library, detector: Detector, rng: Rng, count: int) -> Iterator[Examples]:
     for _ in range(count):
         mistake = make_mistake(rng, library, pick(rng, [(288, 384), (384, 288)]))
         maps = detector.look(planes(mistake.photo, mistake.mask))
-        yield detector.examples(maps, mistake.boxes, mistake.kinds + 1, rng)
+        labels = mistake.kinds + 1
+        found = detector.examples(maps, mistake.boxes, labels, rng)
+        yield _objects(found) if LETTERING in labels else found
 
 
 def _as_seen(photo: np.ndarray) -> np.ndarray:
@@ -58,11 +65,8 @@ def real(text: Path, detector: Detector, rng: Rng) -> Iterator[Examples]:
         for change in -64, 0, 64:
             view = cv2.resize(seen, (seen.shape[1] + change, seen.shape[0] + change))
             scale = np.divide(view.shape[1::-1] * 2, photo.shape[1::-1] * 2)
-            found = detector.examples(
-                detector.look(view), boxes * scale, np.full(len(boxes), REAL_LETTERING), rng
-            )
-            # Not all the text on these photos has a box, so the rest is no sure background.
-            yield Examples(*(column[found.labels != BACKGROUND] for column in found))
+            labels = np.full(len(boxes), REAL_LETTERING)
+            yield _objects(detector.examples(detector.look(view), boxes * scale, labels, rng))
 
 
 def balanced(examples: Examples, rng: Rng) -> Examples:

@@ -4,6 +4,7 @@ import torch
 from torchvision.models.detection.image_list import ImageList
 
 from training.export import load_weights
+from training.generate.boards import board
 from training.guard.network import detector, losses
 from training.guard.train import CLASSES, draw
 from training.loop import Batches
@@ -26,6 +27,14 @@ def model():
 @pytest.fixture(scope="module")
 def batch(library):
     return Batches(lambda rng, number: draw(library, rng, number), 0, 8)[0]
+
+
+def test_a_board_gives_the_cover_of_its_lines_and_they_lie_on_it(stock):
+    for seed in range(20):
+        paint, outline, lines = board(np.random.default_rng(seed), stock, (160, 192))
+        assert paint.shape == (160, 192, 3)
+        assert outline.any()
+        assert all(outline[line > 200].all() for line in lines)
 
 
 @torch.no_grad()

@@ -33,6 +33,13 @@ def covered(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return inside
 
 
+def _with_patches(inside: np.ndarray, doubted: np.ndarray) -> np.ndarray:
+    """Add the patches that reach `inside`: the rest of a letter, or the board under it."""
+    patches = cv2.connectedComponents(doubted.view(np.uint8))[1]
+    reached = np.isin(patches, np.unique(patches[inside & doubted]))
+    return inside | cv2.dilate(reached.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+
+
 def false_shadow(
     mask: np.ndarray, strokes: np.ndarray, lettering: np.ndarray, taught: np.ndarray
 ) -> np.ndarray:
@@ -41,11 +48,12 @@ def false_shadow(
     Args:
         mask: HxW uint8.
         strokes: The detector's HxW logits.
-        lettering: Boxes in which `strokes` says what is false.
+        lettering: Boxes in which, and on from which, `strokes` says what is false.
         taught: Boxes of things whose strokes the detector never learnt. All is false there but
             the shadow that reaches in from outside.
     """
-    false = np.where(covered(lettering, mask.shape), np.tanh((strokes - SURE) / 2), np.float32(-1))
+    lettered = _with_patches(covered(lettering, mask.shape), (strokes > SURE) & (mask > 127))
+    false = np.where(lettered, np.tanh((strokes - SURE) / 2), np.float32(-1))
     if len(taught):
         inside = covered(taught, mask.shape)
         crossing = filled(mask[..., None] / np.float32(255), ~inside)[..., 0]

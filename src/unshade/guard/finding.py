@@ -9,7 +9,7 @@ from unshade.guard.erasing import false_shadow
 from unshade.guard.layers import LastLayers
 from unshade.guard.shipped import DETECTOR, LETTERING, shipped_layers
 
-SURE, OVERLAP = 0.4, 0.3
+SURE, OVERLAP = 0.6, 0.3
 
 
 class Finding(NamedTuple):

@@ -9,7 +9,8 @@ import numpy as np
 COSINE_SCALE = 20
 BACKGROUND = 0
 STEPS, RATE = 120, 0.004
-STIFFNESS = 3.0  # of the regressor; few boxes must not undo what many taught it
+COPIED_RATE = 0.1  # of the rate; few regions must not undo what many taught a row
+STIFFNESS = 3.0  # of the regressor, for the same reason
 
 
 class Examples(NamedTuple):
@@ -56,7 +57,10 @@ class LastLayers:
         embeddings, labels, deltas = examples
         shape = max(0, labels.max() + 1 - len(self.rows)), self.rows.shape[1]
         novel = np.random.default_rng(seed).standard_normal(shape, np.float32)
-        rows = _fit_rows(_unit(np.vstack([self.rows, novel])), embeddings, labels)
+        rows = _unit(np.vstack([self.rows, novel]))
+        rates = np.full((len(rows), 1), RATE, np.float32)
+        rates[: len(self.rows)] *= COPIED_RATE
+        rows = _fit_rows(rows, rates, examples)
         objects = labels != BACKGROUND
         design = _with_ones(embeddings[objects])
         gram = design.T @ design + STIFFNESS * np.eye(design.shape[1], dtype=np.float32)
@@ -64,8 +68,9 @@ class LastLayers:
         return LastLayers(rows, (self.regressor + change).astype(np.float32))
 
 
-def _fit_rows(rows: np.ndarray, embeddings: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _fit_rows(rows: np.ndarray, rates: np.ndarray, examples: Examples) -> np.ndarray:
     """Lower the cross-entropy with Adam, keeping each row at unit length."""
+    embeddings, labels, _ = examples
     speed, spread = np.zeros_like(rows), np.zeros((len(rows), 1), np.float32)
     for step in range(1, STEPS + 1):
         surprise = LastLayers(rows, rows).chances(embeddings)
@@ -74,6 +79,6 @@ def _fit_rows(rows: np.ndarray, embeddings: np.ndarray, labels: np.ndarray) -> n
         slope -= rows * (slope * rows).sum(axis=1, keepdims=True)
         speed += 0.1 * (slope - speed)
         spread += 0.01 * (np.square(slope).mean(axis=1, keepdims=True) - spread)
-        pace = RATE * (1 - step / STEPS) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+        pace = rates * ((1 - step / STEPS) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step))
         rows = _unit(rows - pace * speed / (np.sqrt(spread) + 1e-6))
     return rows

@@ -18,7 +18,8 @@ class Maps:
 
     Attributes:
         features: C x H/8 x W/8.
-        strokes: 1 x H x W: the logit that a pixel is a lit mark, or false shadow round one.
+        strokes: 1 x H x W: the logit that a pixel is a lit mark, or false shadow round one or on
+            its board.
         objectness: A x H/8 x W/8 logits, one for each anchor.
         deltas: 4A x H/8 x W/8.
         anchors: Ax4, round the origin.
