@@ -35,6 +35,14 @@ def test_dark_paving_is_not_bleached():
     assert unshade.remove(photo)[280:].mean() < 1.03 * photo[280:].mean()
 
 
+def test_a_shaded_green_surface_does_not_turn_pink():
+    photo = ground("brick")
+    photo[:260] = in_sun(ground("grass"))[-260:] * [0.5, 0.8, 0.6]
+    red, green, blue = np.moveaxis(np.log(unshade.detect(photo, subject="scene").light), 2, 0)
+    assert green.min() < -0.3
+    assert (np.abs(green - (red + blue) / 2) <= 0.08 * np.abs(green) + 0.02).all()
+
+
 def test_dark_lettering_stays_dark_while_a_shadow_across_it_goes():
     clean, ink = ground("gravel", contrast=0.2), lettering("NO PARKING", (40, 250), 90)
     clean[ink] = (35, 35, 40)

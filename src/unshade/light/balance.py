@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 
 SHALLOWER, DEEPER, TINTED = 0.4, 0.15, 0.3  # the largest changes, as shares of the depth
+GREENEST = 0.06  # of the depth
+GREEN = np.array([[-0.5, 1, -0.5]], np.float32)  # against magenta
 
 
 def _slopes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -37,6 +39,13 @@ def balanced(small: np.ndarray, log_light: np.ndarray) -> np.ndarray:
     grey = change.mean(axis=2, keepdims=True)
     change = grey.clip(-SHALLOWER, DEEPER) + (change - grey).clip(-TINTED, TINTED)
     return log_light + cv2.resize(change, depth.shape[::-1]) * cv2.merge([depth] * 3)
+
+
+def daylit(log_light: np.ndarray) -> np.ndarray:
+    """Keep a shadow's tint between warm and cool. One that seems green lies on something green."""
+    green = cv2.transform(log_light, GREEN)
+    limit = GREENEST * np.abs(cv2.cvtColor(log_light, cv2.COLOR_RGB2GRAY))
+    return log_light - cv2.transform(green - green.clip(-limit, limit), GREEN.T / 1.5)
 
 
 def capped(small: np.ndarray, log_light: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from unshade.light.balance import balanced, capped
+from unshade.light.balance import balanced, capped, daylit
 from unshade.light.estimate import Estimate, settled
 from unshade.light.runtime import run_network
 
@@ -13,5 +13,5 @@ LEAN = 1.0  # logit; on new photos the network misses more shadow than it invent
 def estimate_scene(small: np.ndarray, network: str = "scene") -> Estimate:
     """Estimate the light on the copy of a photo that `shrink` makes."""
     light, (shadow,) = run_network(network, features=small)
-    log_light = capped(small, balanced(small, cv2.merge(list(light))))
+    log_light = capped(small, daylit(balanced(small, cv2.merge(list(light)))))
     return Estimate("scene", settled(log_light), shadow + LEAN)
