@@ -78,6 +78,21 @@ def test_colour_blocks_half_in_shadow_keep_their_colour():
     assert max(difference[box].mean() for box, _ in blocks) < 5
 
 
+@pytest.mark.parametrize("colour", [(200, 50, 40), (250, 210, 60), (120, 60, 160)])
+def test_a_shadow_leaves_no_ghost_on_a_lettered_panel(colour):
+    clean = with_panel(colour, panel := np.s_[380:620, 200:680])
+    difference = np.linalg.norm(lab(unshade.remove(photograph(clean))) - lab(clean), axis=2)
+    assert difference[panel].mean() < 2.5
+
+
+def test_the_sharp_shadows_of_fingers_are_no_drawing():
+    clean, cover = page(), np.zeros((1000, 750), np.uint8)
+    for tip in (260, 330), (330, 440), (340, 560), (280, 680):
+        cv2.line(cover, (-90, 520), tip, 1, 44)
+    result = unshade.remove(np.rint(clean * (1 - 0.55 * cover[..., None])).astype(np.uint8))
+    assert np.median(result[cover > 0]) == pytest.approx(np.median(clean), rel=0.03)
+
+
 @pytest.mark.parametrize("colour", [(255, 235, 90), (250, 150, 80), (255, 240, 215)])
 def test_a_highlighter_in_shadow_is_not_bleached(colour):
     clean, marked = page(paper=WHITE), np.s_[700:760, 450:680]

@@ -5,10 +5,11 @@ import numpy as np
 
 from unshade.light.estimate import Estimate, settled
 from unshade.light.features import CLOSED_PLANES, closing_detail, page_features
+from unshade.light.panels import with_even_panels
 from unshade.light.runtime import run_network
 from unshade.light.tint import without_print_tint
 
-SURE = 1.0  # logit; harming a clean page is several times worse than leaving a doubtful one
+SURE = 2.0  # logit; harming a clean page is several times worse than leaving a doubtful one
 LEAN = 0.5  # logit; people count a penumbra as shadow before half the lamp is hidden
 
 
@@ -20,7 +21,8 @@ def estimate_page(small: np.ndarray) -> Estimate:
         return Estimate.even("page")
     size = small.shape[1::-1]
     edges = cv2.resize(trust, size) * closing_detail(small)
-    ground = features[CLOSED_PLANES, ::2, ::2]
-    half = without_print_tint(cv2.merge(list(light)), cv2.merge(list(ground - light)))
+    ground, half = cv2.merge(list(features[CLOSED_PLANES, ::2, ::2])), cv2.merge(list(light))
+    half = without_print_tint(half, ground - half)
+    half = with_even_panels(small, half, ground - half)
     log_light = cv2.resize(half, size) + cv2.merge([edges] * 3)
     return Estimate("page", settled(log_light), shadow + LEAN)
