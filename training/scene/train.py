@@ -26,7 +26,7 @@ side_flag = click.option(
 
 
 def draw(library: Library, rng: Rng, number: int, side: int = SHAPE[0]) -> Sample:
-    scene = make_scene(rng, library, (side, side))
+    scene = make_scene(rng, library, (side, side), boarded=rng.random() < 0.3)
     return {
         "photo": scene.photo,
         "depth": stored(scene.light),
