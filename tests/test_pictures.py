@@ -85,6 +85,13 @@ def test_a_shadow_leaves_no_ghost_on_a_lettered_panel(colour):
     assert difference[panel].mean() < 2.5
 
 
+def test_the_scan_look_puts_no_frame_in_a_large_panel():
+    ground = graded((235, 235, 235), (243, 243, 243), (750, 1000))
+    ground[300:700, 150:600] = (150, 180, 215)
+    result = unshade.remove(page(paper=ground, lines=5), look="scan")
+    assert np.ptp(result[500, 160:590, 1]) <= 2
+
+
 def test_the_sharp_shadows_of_fingers_are_no_drawing():
     clean, cover = page(), np.zeros((1000, 750), np.uint8)
     for tip in (260, 330), (330, 440), (340, 560), (280, 680):

@@ -34,12 +34,13 @@ def paper_colour(even: np.ndarray) -> np.ndarray:
         cv2.inRange(closed, lit * PAPER_LIKE, lit / PAPER_LIKE),
         cv2.inRange(even, cv2.convertScaleAbs(closed, alpha=BARE), closed),
     )
-    # Average the bare paper near each place; far from any, fall back on the lit colour.
+    # Average the bare paper near each place; far from any, fall back on all of it.
+    usual = np.array(cv2.mean(even, paper)[:3]) if paper.any() else lit
     total, weight = (
         cv2.boxFilter(plane, cv2.CV_32F, (25, 25))
         for plane in (cv2.bitwise_and(even, even, mask=paper), cv2.merge([paper] * 3))
     )
-    return cv2.add(total, (*(0.01 * lit).tolist(), 0)) / (weight + 2.55)
+    return cv2.add(total, (*(0.01 * usual).tolist(), 0)) / (weight + 2.55)
 
 
 def tone_curve(dtype: np.dtype, strength: float) -> np.ndarray:
