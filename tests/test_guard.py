@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from outdoors import SIZE, ground, lettering
 from PIL import Image
-from scenery import encoded, shadow_cover
+from scenery import encoded, page, shadow_cover
 
 import unshade
 from unshade.estimating import guarded
@@ -87,6 +87,19 @@ def test_a_dark_board_that_was_taken_for_shadow_is_spared_with_its_lettering():
     found = guarded(fooled, photo, shipped_layers())
     assert (found.shadow > 0)[board].mean() < 0.1
     assert found.log_light[board].mean() > -0.08
+
+
+@pytest.mark.parametrize("tint", [(0.6, 0.6, 0.6), (0.62, 0.55, 0.65)])
+def test_a_wide_shadow_across_lines_of_text_is_no_board(tint):
+    photo = page((384, 288), lines=0)
+    photo[
+        lettering("Tickets are sold at the window by the harbour\n" * 12, (12, 10), 17, (384, 288))
+    ] = 30
+    cover = cv2.GaussianBlur(np.tile(np.float32(np.arange(384) > 170), (288, 1)), (0, 0), 3)
+    light = (1 - cover[..., None] * (1 - np.array(tint))).astype(np.float32)
+    true = Estimate("scene", np.log(light), cover * 8 - 4)
+    found = guarded(true, (photo * light).astype(np.uint8), shipped_layers())
+    assert (found.shadow > 0)[cover > 0.6].mean() > 0.99
 
 
 @pytest.mark.parametrize("degrees", [0, 25, -40])

@@ -5,6 +5,8 @@ import numpy as np
 
 SURE = 1.5  # logit; shadow is the rarer class, so losing a true pixel costs more
 MARGIN = 0.15  # of a box's short side; false shadow spreads a little past the lettering
+BROAD = np.ones((21, 21), np.uint8)  # wider than a stroke
+WHOLLY = 0.9
 
 
 def filled(values: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -40,6 +42,16 @@ def _with_patches(inside: np.ndarray, doubted: np.ndarray) -> np.ndarray:
     return inside | cv2.dilate(reached.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
 
 
+def _true_shadows(marked: np.ndarray, doubted: np.ndarray) -> np.ndarray:
+    """Return the broad patches, but for those that are wholly doubted and wholly in view."""
+    broad = cv2.morphologyEx(marked.view(np.uint8), cv2.MORPH_OPEN, BROAD)
+    patches = cv2.connectedComponents(broad)[1].astype(int)
+    share = np.bincount(patches.ravel(), doubted.ravel()) / np.bincount(patches.ravel()).clip(1)
+    # Only at its edges is a shadow on lettering unlike a dark board.
+    share[patches[[0, -1]]] = share[patches[:, [0, -1]]] = 0
+    return (share < WHOLLY)[patches] & (patches > 0)
+
+
 def false_shadow(
     mask: np.ndarray, strokes: np.ndarray, lettering: np.ndarray, taught: np.ndarray
 ) -> np.ndarray:
@@ -52,7 +64,9 @@ def false_shadow(
         taught: Boxes of things whose strokes the detector never learnt. All is false there but
             the shadow that reaches in from outside.
     """
-    lettered = _with_patches(covered(lettering, mask.shape), (strokes > SURE) & (mask > 127))
+    marked, doubted = mask > 127, (mask > 127) & (strokes > SURE)
+    true = _true_shadows(marked, doubted)
+    lettered = _with_patches(covered(lettering, mask.shape), doubted & ~true) & ~true
     false = np.where(lettered, np.tanh((strokes - SURE) / 2), np.float32(-1))
     if len(taught):
         inside = covered(taught, mask.shape)
