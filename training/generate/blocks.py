@@ -121,6 +121,12 @@ def photograph(rng: Rng, stock: Stock, shape: Shape) -> np.ndarray:
     return cv2.LUT(image, (curve * 255).astype(np.uint8))
 
 
+def painted(rng: Rng, stock: Stock, shape: Shape, colour: np.ndarray, texture: float) -> np.ndarray:
+    """Return a surface of this colour, of which the share `texture` is a picture."""
+    picture = photograph(rng, stock, shape)
+    return cv2.addWeighted(flat(shape, colour), 1 - texture, picture, texture, 0)
+
+
 def outline(rng: Rng, shape: Shape) -> np.ndarray:
     """Return the cover of a drawn shape: an ellipse, a rounded box, a polygon or a swoosh."""
     height, width = shape[:2]

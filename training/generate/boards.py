@@ -8,6 +8,7 @@ import numpy as np
 from training.generate import blocks, marks
 from training.generate.blocks import Stock
 from training.generate.chance import (
+    CORNERS,
     Rng,
     Shape,
     clouds,
@@ -15,6 +16,7 @@ from training.generate.chance import (
     log_uniform,
     panel_colour,
     pick,
+    turned,
     weighted,
 )
 
@@ -55,12 +57,10 @@ def _rows(rng: Rng, stock: Stock, height: float) -> list[tuple[np.ndarray, bool]
 
 def _seen(rng: Rng, size: np.ndarray, shape: Shape) -> np.ndarray:
     """Return the homography that puts a board of this width and height somewhere in view."""
-    square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
     turn = weighted(rng, {rng.normal(0, 0.06): 5, rng.normal(0, 0.5): 4, rng.uniform(-3.2, 3.2): 1})
-    corners = (square - 0.5) * size + rng.normal(0, 0.07, (4, 2)).clip(-0.15, 0.15) * size.min()
-    corners = corners @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]
-    corners += np.array(shape[1::-1]) * rng.uniform(0.2, 0.8, 2)
-    return cv2.getPerspectiveTransform((square * size).astype("f"), corners.astype("f"))
+    corners = (CORNERS - 0.5) * size + rng.normal(0, 0.07, (4, 2)).clip(-0.15, 0.15) * size.min()
+    corners = turned(corners, turn) + np.array(shape[1::-1]) * rng.uniform(0.2, 0.8, 2)
+    return cv2.getPerspectiveTransform((CORNERS * size).astype("f"), corners.astype("f"))
 
 
 def board(rng: Rng, stock: Stock, shape: Shape, sheen: float = 0.12) -> Board:
@@ -82,8 +82,7 @@ def board(rng: Rng, stock: Stock, shape: Shape, sheen: float = 0.12) -> Board:
     ground = panel_colour(rng)
     paint, ink = blocks.flat(shape, ground), ink_on(rng, ground)
     if rng.random() < 0.4:
-        texture, share = blocks.photograph(rng, stock, shape), rng.uniform(0.05, 0.3)
-        paint = cv2.addWeighted(paint, 1 - share, texture, share, 0)
+        paint = blocks.painted(rng, stock, shape, ground, rng.uniform(0.05, 0.3))
     if rng.random() < 0.35:
         border, inset = np.zeros(size[::-1], np.uint8), int(margins.min() * rng.uniform(0, 0.7))
         cv2.rectangle(border, (inset, inset), size - inset, 255, int(1 + height * rng.random() / 6))

@@ -8,7 +8,18 @@ import numpy as np
 
 from training.generate import blocks, shadows
 from training.generate.blocks import Stock
-from training.generate.chance import Rng, Shape, clouds, hue, log_uniform, pick, tint, weighted
+from training.generate.chance import (
+    CORNERS,
+    Rng,
+    Shape,
+    clouds,
+    hue,
+    log_uniform,
+    pick,
+    tint,
+    turned,
+    weighted,
+)
 
 DEEPEST = -2.8  # log light; a darker shadow leaves nothing in an 8-bit photo
 
@@ -23,15 +34,12 @@ class Sample:
 
 
 def _desk(rng: Rng, stock: Stock, shape: Shape) -> np.ndarray:
-    desk = blocks.photograph(rng, stock, shape)
-    plain = blocks.flat(shape, hue(rng, (0, pick(rng, [0.15, 0.7])), (0.03, 0.9)))
-    texture = pick(rng, [0.05, 0.25, 0.6, 1.0])
-    return cv2.addWeighted(desk, texture, plain, 1 - texture, 0)
+    colour = hue(rng, (0, pick(rng, [0.15, 0.7])), (0.03, 0.9))
+    return blocks.painted(rng, stock, shape, colour, pick(rng, [0.05, 0.25, 0.6, 1.0]))
 
 
 def _view(rng: Rng, page: Shape, shape: Shape, handheld: bool) -> np.ndarray:
     """Choose the four points of the page's plane that the photo's corners see."""
-    corners = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
     size = np.array(page[1::-1], float)
     framing = weighted(
         rng,
@@ -46,14 +54,14 @@ def _view(rng: Rng, page: Shape, shape: Shape, handheld: bool) -> np.ndarray:
         span = np.array(shape[1::-1]) * (size / shape[1::-1]).min() * rng.uniform(0.35, 0.95)
     elif framing == "desk":
         span = size * rng.uniform(0.95, 1.4, 2)
-    points = corners * span
+    points = (CORNERS - 0.5) * span
     if handheld and (framing != "whole" or rng.random() < 0.5):
         turn = (
             rng.uniform(-0.8, 0.8)
             if framing == "close" and rng.random() < 0.2
             else rng.normal(0, 0.04)
         )
-        points = points @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]
+        points = turned(points, turn)
         points += rng.normal(0, 0.025, (4, 2)) * span
     elif rng.random() < 0.2:
         points += points[:, ::-1] * [1, -1] * rng.normal(0, 0.008)
@@ -65,13 +73,13 @@ def frame(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return a view of the page, and where in that view the page is."""
     height, width = shape[:2]
-    turned = (page.shape[0] > page.shape[1]) != (height > width)
-    seen = _view(rng, page.shape, (width, height) if turned else shape, handheld)
-    seen = np.roll(seen, turned + 2 * (rng.random() < 0.15), axis=0)
+    sideways = (page.shape[0] > page.shape[1]) != (height > width)
+    seen = _view(rng, page.shape, (width, height) if sideways else shape, handheld)
+    seen = np.roll(seen, sideways + 2 * (rng.random() < 0.15), axis=0)
     if np.linalg.norm(seen[0] - seen[1]) > width * rng.uniform(1.5, 2.6):
         page = cv2.resize(page, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         seen = seen / 2
-    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    corners = (CORNERS * (width, height)).astype(np.float32)
     warp = cv2.getPerspectiveTransform(seen.astype(np.float32), corners)
     view = cv2.warpPerspective(page, warp, (width, height), borderMode=cv2.BORDER_REPLICATE)
     on_page = cv2.warpPerspective(np.full(page.shape[:2], 255, np.uint8), warp, (width, height))

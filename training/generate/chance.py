@@ -9,6 +9,7 @@ import numpy as np
 T = TypeVar("T")
 Rng = np.random.Generator
 Shape = tuple[int, ...]  # height and width come first
+CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])  # of a unit square
 
 
 def pick(rng: Rng, options: Sequence[T]) -> T:
@@ -53,6 +54,11 @@ def tint(rng: Rng, spread: float) -> np.ndarray:
     """Return a log RGB shift: mostly warm or cool, a little green or magenta."""
     warm, green = rng.normal(0, spread), rng.normal(0, spread * 0.4)
     return np.array([warm - green / 2, green, -warm - green / 2], np.float32)
+
+
+def turned(points: np.ndarray, turn: float) -> np.ndarray:
+    """Turn Nx2 points about the origin, by so many radians."""
+    return points @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]
 
 
 def clouds(rng: Rng, shape: Shape, cells: int) -> np.ndarray:

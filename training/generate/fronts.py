@@ -5,18 +5,16 @@ import numpy as np
 
 from training.generate import blocks, pages
 from training.generate.blocks import Stock
-from training.generate.chance import Rng, Shape, clouds, hue, log_uniform, pick
+from training.generate.chance import CORNERS, Rng, Shape, clouds, hue, log_uniform, pick, turned
 
 
 def _mount(rng: Rng, photo: np.ndarray, thing: np.ndarray, size: np.ndarray) -> None:
     """Put `thing` on `photo` in perspective, at about this width and height."""
-    square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
     whole, turn = np.array(photo.shape[1::-1]), rng.normal(0, pick(rng, [0.03, 0.25]))
-    corners = (square - 0.5 + rng.normal(0, 0.06, (4, 2))) * size
-    corners = corners @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]
+    corners = turned((CORNERS - 0.5 + rng.normal(0, 0.06, (4, 2))) * size, turn)
     corners += whole * rng.uniform(0.25, 0.75, 2)
     thing = cv2.resize(thing, size.astype(int).clip(2).tolist(), interpolation=cv2.INTER_AREA)
-    own = square * thing.shape[1::-1]
+    own = CORNERS * thing.shape[1::-1]
     warp = cv2.getPerspectiveTransform(own.astype(np.float32), corners.astype(np.float32))
     cv2.warpPerspective(thing, warp, whole.tolist(), photo, borderMode=cv2.BORDER_TRANSPARENT)
 
@@ -33,8 +31,8 @@ def _storeys(rng: Rng, wall: np.ndarray, glass: np.ndarray) -> np.ndarray:
 def _surface(
     rng: Rng, stock: Stock, shape: Shape, values: tuple[float, float], most_texture: float
 ) -> np.ndarray:
-    plain, texture = blocks.flat(shape, hue(rng, (0, 0.3), values)), rng.uniform(0.05, most_texture)
-    return cv2.addWeighted(plain, 1 - texture, blocks.photograph(rng, stock, shape), texture, 0)
+    colour = hue(rng, (0, 0.3), values)
+    return blocks.painted(rng, stock, shape, colour, rng.uniform(0.05, most_texture))
 
 
 def front(rng: Rng, stock: Stock, shape: Shape) -> np.ndarray:

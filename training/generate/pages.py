@@ -222,8 +222,7 @@ def fittings(rng: Rng, stock: Stock) -> np.ndarray:
             cover[ramp(shape, rng.uniform(0, 7)) > rng.uniform(0.25, 0.75)] = 0
         # A grey this plain could not be told from a shadow.
         colour = hue(rng, (0.3, 0.95), (0.1, 0.9))
-        texture, share = blocks.photograph(rng, stock, shape), rng.uniform(0, 0.3)
-        paint = cv2.addWeighted(flat(shape, colour), 1 - share, texture, share, 0)
+        paint = blocks.painted(rng, stock, shape, colour, rng.uniform(0, 0.3))
         blend(page, blurred(cover, log_uniform(rng, 0.6, 5)), paint)
     for _ in range(rng.integers(1, 3)):
         paint, outline, _ = board(rng, stock, shape, sheen=0)

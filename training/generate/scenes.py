@@ -37,7 +37,7 @@ class Library:
     masked: list[list[Labelled]]  # real shadows with a mask only; each list is drawn from equally
     lit: list[Labelled]
     everyday: list[Labelled]  # unlabelled, and taken to be lit, which most are
-    signs: list[Labelled]  # generated print that fills the frame
+    signs: list[Labelled]  # generated close views of print and of walls
 
 
 class Mark(NamedTuple):
@@ -318,7 +318,7 @@ def make_scene(
         (library.paired, 28, 0.15, 0.08),
         (library.lit, 23, 0.55, 0.7),
         (library.everyday, everyday, 0.0, 0.3),
-        (library.signs, 10, 0.05, 0.75),
+        (library.signs, 26, 0.03, 0.5),
         *((photos, 44 / len(library.masked), 0.03, 0.25) for photos in library.masked),
     ]
     weights = {index: source[1] for index, source in enumerate(sources) if source[0]}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial, wraps
 from inspect import signature
 from pathlib import Path
@@ -10,21 +11,30 @@ from typing import Any
 import click
 import numpy as np
 
-from training.generate import fronts, pages, shadows
+from training.generate import fronts, pages, shadows, walls
 from training.generate.blocks import Stock
 from training.generate.camera import develop, expose, frame
-from training.generate.chance import pick
+from training.generate.chance import Rng, Shape, pick
 from training.generate.scenes import Library
 from training.loop import EXISTING
-from training.scene.labels import Labelled, from_mask, from_pair, label_folder, load_small
+from training.scene.labels import Labelled, from_mask, from_pair, label_folder, load_small, stored
 
 Folders = Sequence[tuple[Path, Path]]
 
 
+def _wall(rng: Rng, stock: Stock, shape: Shape) -> Labelled:
+    view, cover = walls.wall(rng, stock, shape)
+    room, cast = shadows.room_light(rng, shape) * 0.6, shadows.shadow_light(rng, cover)
+    photo = develop(rng, view * np.exp(room - room.max() + cast), noisy=True)
+    return replace(Labelled.lit(photo), depth=stored(cast), shadow=(cover > 0.4) * np.uint8(255))
+
+
 def _sign(stock: Stock, seed: int) -> Labelled:
-    """Photograph print or a shop front in gentle shading, which the scene model leaves alone."""
+    """Photograph print, a wall or a shop front in gentle shading, which is no cast shadow."""
     rng, shape = np.random.default_rng(seed), (384, 448)
-    if rng.random() < 0.25:
+    if rng.random() < 0.65:
+        return _wall(rng, stock, shape)
+    if rng.random() < 0.3:
         fronts.hang_sign(rng, stock, view := fronts.front(rng, stock, shape))
     else:
         kind = pick(rng, [pages.sign] * 4 + [pages.slide, pages.magazine, pages.document])

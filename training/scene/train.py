@@ -72,7 +72,7 @@ def export_scene(network: SceneNetwork, target: Path) -> None:
 @click.option("--dsc/--no-dsc", default=True, help="Leave the DSC modules out, for the ablation.")
 @side_flag
 @run_flags("scene", steps=20_000, rate=2e-3)
-@library_flags(signs=1200)
+@library_flags(signs=3000)
 def train(library: Library, run: Run, dsc: bool, side: int) -> None:
     """Train the scene network, and export it beside its checkpoint."""
     network = SceneNetwork(dsc, pretrained=not run.start_from)
