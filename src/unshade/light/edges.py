@@ -4,7 +4,7 @@ Along such an edge the light is somewhere between its values on the two sides. W
 both sides is alike, the photo itself says where: at the value that makes the ground between match.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import cv2
 import numpy as np
@@ -60,10 +60,9 @@ def _ground(patch: np.ndarray, cells: tuple[int, ...], samples: float) -> np.nda
 
 def _outruns(ground: np.ndarray, gain: np.ndarray) -> bool:
     """Say whether the ground takes most of the light's whole step between two samples."""
-    green = np.log(np.atleast_3d(ground)[..., ground.ndim - 2])
-    jump = max(
-        np.abs(np.diff(green[::4], axis=1)).max(), np.abs(np.diff(green[:, ::4], axis=0)).max()
-    )
+    green = np.atleast_3d(ground)[..., ground.ndim - 2]
+    logs = (np.log(lines[::4]) for lines in (green, green.T))
+    jump = max(cv2.norm(lines[:, 1:], lines[:, :-1], cv2.NORM_INF) for lines in logs)
     return bool(jump > 0.5 * np.log(gain.max() / gain.min()))
 
 
@@ -103,12 +102,15 @@ def _tile_gain(patch: np.ndarray, gain: np.ndarray, band: np.ndarray) -> np.ndar
     return cv2.min(cv2.max(cv2.divide(cv2.resize(wanted, size), ground), least), most)
 
 
-def edge_gains(pixels: np.ndarray, light: np.ndarray) -> Iterator[tuple[Place, np.ndarray]]:
+def edge_gains(
+    pixels: np.ndarray, light: np.ndarray, to_gain: Callable[[np.ndarray], np.ndarray]
+) -> Iterator[tuple[Place, np.ndarray]]:
     """Yield places in a photo along its hard shadow edges, each with a finer gain, of its size.
 
     Args:
         pixels: HxW or HxWx3, uint8 or uint16.
         light: The small float32 RGB light.
+        to_gain: Turns a light into its gain.
     """
     zoom = np.array(pixels.shape[1::-1] * 2) / (light.shape[1::-1] * 2)
     if zoom.min() < 1:
@@ -125,7 +127,7 @@ def edge_gains(pixels: np.ndarray, light: np.ndarray) -> Iterator[tuple[Place, n
             light[cells] if pixels.ndim == 3 else cv2.cvtColor(light[cells], cv2.COLOR_RGB2GRAY)
         )
         if (gain := _tile_gain(pixels[y0:y1, x0:x1], 1 / coarse, band[cells])) is not None:
-            full = cv2.resize(gain, (x1 - x0, y1 - y0))
+            full = cv2.resize(to_gain(1 / gain), (x1 - x0, y1 - y0))
             yield (
                 np.s_[top:bottom, left:right],
                 full[top - y0 : bottom - y0, left - x0 : right - x0],

@@ -25,11 +25,11 @@ class Toe(NamedTuple):
     level: int
     paper: float
 
-    def gain(self, plain: np.ndarray) -> np.ndarray:
-        """Turn a gain that relights the paper into the one that does with `level` put back."""
-        if not self.level:
-            return plain
-        return 1 / (1 + (1 / plain - 1) * (self.paper / (self.paper + self.level)))
+    def gain(self, light: np.ndarray, strength: float) -> np.ndarray:
+        """Return the gain that takes this light off the paper, once `level` is put back."""
+        share = self.paper / (self.paper + self.level)
+        dimmed = light if strength == 1 else cv2.pow(light, strength)
+        return 1 / cv2.addWeighted(dimmed, share, dimmed, 0, 1 - share)
 
 
 NO_TOE = Toe(0, 255)

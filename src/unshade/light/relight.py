@@ -1,6 +1,7 @@
 """The one pass at full size: divide a photo by a small, smoothly enlarged map of its light."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import cv2
 import numpy as np
@@ -23,6 +24,25 @@ def _stretch_rows(gain: np.ndarray, height: int, step: int) -> np.ndarray:
     return cv2.warpAffine(gain, to_source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
+def _lift(
+    source: np.ndarray, gains: np.ndarray, black: float, work: np.ndarray, out: np.ndarray
+) -> None:
+    """Write (source + black) x gains - black to `out`.
+
+    `work` is float32, with a whole number of rows for each of `gains`, and no fewer than `source`.
+    """
+    source, values, out = (x.reshape(len(source), -1) for x in (source, work[: len(source)], out))
+    # Unlike `cv2.add`, these start no threads of OpenCV's own, which would stall ours.
+    work.fill(black)
+    cv2.accumulate(source, values)
+    shared = work.reshape(len(gains), -1, source.shape[1])
+    shared *= gains.reshape(len(gains), 1, -1)
+    if out.dtype == np.uint8:
+        cv2.convertScaleAbs(values, dst=out, beta=-black)
+    else:
+        cv2.subtract(values, np.array(black), dst=out, dtype=cv2.CV_16U)
+
+
 def relight(
     pixels: np.ndarray,
     light: np.ndarray,
@@ -43,53 +63,39 @@ def relight(
     sharing = max(1, step // GAINS_A_ROW)  # rows of the photo that use one row of gains
     zoom = step // sharing
     step = zoom * sharing
-    gain = _stretch_rows(toe.gain(cv2.pow(coarsest, -strength)), height, step)
+    to_gain = partial(toe.gain, strength=strength)
+    gain = _stretch_rows(to_gain(coarsest), height, step)
     rows = max(4, BAND_PIXELS // (width * step))
     black = toe.level * np.iinfo(pixels.dtype).max / 255
-    depth = cv2.CV_8U if pixels.dtype == np.uint8 else cv2.CV_16U
     result = np.empty(pixels.shape, pixels.dtype)
     firsts = range(0, len(gain), rows)
     # Threads on neighbouring bands would wait for each other's fresh pages of memory.
     waiting = iter(sorted(firsts, key=lambda first: first // rows % APART))
 
-    def lift(source: np.ndarray, gains: np.ndarray, out: np.ndarray, work: np.ndarray) -> None:
-        # OpenCV adds a number five times as fast to one channel as to three.
-        source, gains, out, work = (x.reshape(len(x), -1) for x in (source, gains, out, work))
-        if not black:
-            cv2.multiply(source, gains, dst=out, dtype=depth)
-            return
-        cv2.add(source, black, dst=work, dtype=cv2.CV_32F)
-        np.multiply(work, gains, out=work)
-        if depth == cv2.CV_8U:
-            cv2.convertScaleAbs(work, dst=out, beta=-black)
-        else:
-            cv2.subtract(work, np.array(black), dst=out, dtype=depth)
-
     def relight_edge(patch: np.ndarray, fine: np.ndarray) -> np.ndarray:
-        out, gains = np.empty(patch.shape, patch.dtype), toe.gain(cv2.pow(fine, strength))
-        lift(patch, gains, out, np.empty(patch.shape, np.float32))
+        out, work = np.empty(patch.shape, patch.dtype), np.empty(patch.shape, np.float32)
+        _lift(patch, fine, black, work, out)
         return out
 
     def relight_bands() -> None:
         # Fresh memory for each band would cost more than the arithmetic.
-        buffer, work = np.empty((2, (rows + 2) * zoom, *pixels.shape[1:]), np.float32)
+        buffer = np.empty(((rows + 2) * zoom, *pixels.shape[1:]), np.float32)
+        work = np.empty((rows * step, *pixels.shape[1:]), np.float32)
         for first in waiting:
             # One more row on each side makes the bands meet without a seam.
             above = min(first, 1)
             coarse = gain[first - above : first + rows + 1]
             size = (width, len(coarse) * zoom)
-            fine = cv2.resize(coarse, size, dst=buffer[: size[1]])[above * zoom :]
-            top, bottom = first * step, min((first + rows) * step, height)
-            for row in range(top, min(top + sharing, bottom)):
-                out = result[row:bottom:sharing]
-                lift(pixels[row:bottom:sharing], fine[: len(out)], out, work[: len(out)])
+            fine = cv2.resize(coarse, size, dst=buffer[: size[1]])[above * zoom :][: rows * zoom]
+            band = np.s_[first * step : (first + rows) * step]
+            _lift(pixels[band], fine, black, work[: len(fine) * sharing], result[band])
 
     # This thread works too: if it only waited, its helpers would often be put on one core.
     threads = min(thread_count(), len(firsts))
     with ThreadPoolExecutor(threads) as pool:
         helpers = [pool.submit(relight_bands) for _ in range(threads - 1)]
         edges = [
-            (place, relight_edge(pixels[place], fine)) for place, fine in edge_gains(pixels, light)
+            (at, relight_edge(pixels[at], fine)) for at, fine in edge_gains(pixels, light, to_gain)
         ]
         relight_bands()
         for helper in helpers:
