@@ -179,6 +179,25 @@ def test_the_scan_look_gives_white_paper_and_dark_ink_and_keeps_colour():
     assert red > 3 * max(green, blue)
 
 
+def test_the_scan_look_darkens_blurred_grey_print_but_not_red():
+    clean = page(ink=(80, 80, 80), type_size=26, lines=20)
+    clean[450:] = page(ink=(200, 40, 40), type_size=26, lines=20)[450:]
+    photo = photograph(cv2.GaussianBlur(clean, (0, 0), 0.9))
+    natural, scan = (unshade.remove(photo, look=look) for look in ("natural", "scan"))
+    grey, red = ((clean == ink).all(axis=2) for ink in ((80, 80, 80), (200, 40, 40)))
+    assert scan[grey].mean() < 0.6 * natural[grey].mean()
+    assert scan[red][:, 0].mean() >= natural[red][:, 0].mean()
+
+
+def test_the_scan_look_does_not_clog_tiny_type():
+    clean = page(paper=WHITE, type_size=9)
+    steps = (
+        np.abs(np.diff(image.astype(int), axis=1)).sum()
+        for image in (unshade.remove(photograph(clean, noise=0.5), look="scan"), clean)
+    )
+    assert next(steps) > 0.95 * next(steps)
+
+
 @pytest.mark.parametrize("name", ["black slide", "dark grey slide", "blue gradient"])
 def test_the_scan_look_does_not_bleach_a_dark_page(name):
     assert unshade.remove(CLEAN_PAGES[name], look="scan").mean() <= CLEAN_PAGES[name].mean() + 2

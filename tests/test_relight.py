@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from unshade.light.grain import calm
 from unshade.light.ink import Toe
 from unshade.light.relight import relight
+from unshade.light.strokes import firm_up
 
 DEPTHS = st.sampled_from([np.uint8, np.uint16])
 
@@ -41,3 +42,13 @@ def test_calming_keeps_to_deep_shadow_at_any_size(height, width, channels, dtype
     calm(relit, ramp(0.05), 1)
     assert np.array_equal(relit[: height // 3], noisy.astype(dtype)[: height // 3])
     assert min(height, width) < 40 or relit[-height // 8 :].std() < 0.02 * white
+
+
+@given(st.integers(1, 60), st.integers(1, 60), st.sampled_from([(), (3,)]), DEPTHS)
+def test_firming_up_puts_no_halo_on_a_pale_ground_at_any_size(height, width, channels, dtype):
+    ground = round(0.93 * np.iinfo(dtype).max)
+    pixels = np.full((height, width, *channels), ground, dtype)
+    pixels[10:13] = ground // 2
+    firm_up(pixels, 1)
+    assert pixels.max() == pixels[0].min() == ground
+    assert height < 20 or pixels[11].max() < ground // 4

@@ -14,9 +14,7 @@ from training.generate.shadows import blurred
 class Mistake:
     photo: np.ndarray | None
     mask: np.ndarray  # HxW uint8: the true shadow and the false
-    strokes: (
-        np.ndarray
-    )  # HxW uint8: what is truly lit, and a mark or false shadow round one or on its board
+    strokes: np.ndarray  # HxW uint8: lit marks, and false shadow round them or on their boards
     stroke_weight: np.ndarray  # HxW uint8
     boxes: np.ndarray  # Nx4
     kinds: np.ndarray  # N

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from unshade.light.features import STROKE_WIDTH, close
-from unshade.light.tint import MEAN
+from unshade.light.tint import MEAN, TINT
 
 # In log light.
 COLOURED = 0.2  # from the paper's tint
@@ -19,7 +19,6 @@ SHALLOWEST, PLAIN = 0.15, 0.03
 SMALLEST = 0.015  # of the photo
 MOST = 0.5  # of the depth nearby; a larger difference is print
 NEAR = np.ones((9, 9), np.uint8)
-TINT = np.eye(3, dtype=np.float32) - MEAN
 
 
 def _size(differences: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from unshade.light.estimate import Estimate
 from unshade.light.grain import calm
 from unshade.light.ink import Toe, measure_toe
 from unshade.light.relight import relight
+from unshade.light.strokes import firm_up
 
 
 def evenly_lit(
@@ -23,11 +24,13 @@ def evenly_lit(
     if not page:
         return relight(pixels, light, strength)
     toe = measure_toe(pixels, small, light)
-    if whiten:
-        paper = scan.paper_colour(relight(small, light))
+    paper = scan.paper_colour(relight(small, light)) if whiten else None
+    if paper is not None:
         light, toe = light * paper, Toe(toe.level, toe.paper / float(paper[::8, ::8, 1].mean()))
     result = relight(pixels, light, strength, toe)
     calm(result, light, strength)
+    if paper is not None:
+        firm_up(result, strength)
     if whiten:
         cv2.LUT(result, scan.tone_curve(pixels.dtype, strength), dst=result)
     return result

@@ -7,7 +7,7 @@ from unshade.light.features import STROKE_WIDTH, close, lit_colour
 
 # Brightness as a share of the paper's, before and after. The top is steep, so that the paper's
 # grain turns white while pencil, a tenth darker than the paper, keeps its contrast.
-TONES = np.array([[0, 0], [0.2, 0.08], [0.55, 0.45], [0.9, 0.88], [0.965, 1], [1, 1]])
+TONES = np.array([[0, 0], [0.2, 0.05], [0.55, 0.55], [0.9, 0.88], [0.965, 1], [1, 1]])
 PAPER_LIKE = 0.94  # of the lit colour, in every channel
 BARE = 0.94  # of the closing; anything darker has a mark on it
 STRONGEST_CAST = 2.2  # between channels; more is the colour of the page, not of the lamp
@@ -21,15 +21,15 @@ def _is_reversed(even: np.ndarray) -> bool:
     return bool(np.median(grey[::4, ::4]) < 140 and (detail * detail * detail).mean() > 1)
 
 
-def paper_colour(even: np.ndarray) -> np.ndarray:
+def paper_colour(even: np.ndarray) -> np.ndarray | None:
     """Return the paper's colour, 0 to 1, at each place in a small, evenly lit RGB photo.
 
-    Dividing by it whitens the paper. A dark or strongly coloured page has none, and gets ones.
+    Dividing by it whitens the paper. A dark or strongly coloured page has none.
     """
     closed = close(even, STROKE_WIDTH)
     lit = np.maximum(lit_colour(closed), 1)
     if lit.max() < DARKEST_PAPER or lit.max() > STRONGEST_CAST * lit.min() or _is_reversed(even):
-        return np.ones(even.shape, np.float32)
+        return None
     paper = cv2.bitwise_and(
         cv2.inRange(closed, lit * PAPER_LIKE, lit / PAPER_LIKE),
         cv2.inRange(even, cv2.convertScaleAbs(closed, alpha=BARE), closed),

@@ -14,6 +14,7 @@ STRAY = 0.015  # log light; a sample this far from the wide fit counts half
 BARE = 0.06  # log light; ground that is relit to within this of the paper's tint is uncoloured
 ODD = 16  # times the paper's usual distance from the rule; farther is a pale panel
 MEAN = np.full((1, 3), 1 / 3, np.float32)
+TINT = np.eye(3, dtype=np.float32) - MEAN
 
 
 def _lines(
@@ -42,7 +43,7 @@ def _near(difference: np.ndarray, tolerance: float) -> np.ndarray:
 def without_print_tint(log_light: np.ndarray, relit: np.ndarray) -> np.ndarray:
     """Return HxWx3 `log_light` at the same depth, given the log of the relit ground over paper."""
     grey = cv2.transform(log_light, MEAN)
-    bare = _near(cv2.transform(relit, np.eye(3) - MEAN), BARE)
+    bare = _near(cv2.transform(relit, TINT), BARE)
     samples = np.s_[CELL // 2 :: CELL, CELL // 2 :: CELL]
     depth, paper = grey[samples][..., None], bare[samples][..., None] + 1e-4
     tint, weight = log_light[samples] - depth, paper
