@@ -69,6 +69,14 @@ def test_a_hard_edge_leaves_no_outline(width, softness):
     assert np.percentile(np.abs(along_edge / beside - 1), 95) < 0.03
 
 
+def test_the_soft_edge_of_a_deep_shadow_leaves_no_ghost():
+    photo = photograph(page((1200, 1600), lines=6), depth=0.72, softness=0.012, noise=2)
+    paper = cv2.blur(unshade.remove(photo)[..., 1].astype(np.float32), (7, 7))[500:]
+    cover = shadow_cover(photo.shape, 0.012)[500:]
+    darkest, brightest = np.percentile(paper[(cover > 0.01) & (cover < 0.995)], [1, 99])
+    assert brightest < 1.03 * darkest
+
+
 def test_colour_blocks_half_in_shadow_keep_their_colour():
     clean = page()
     blocks = [(np.s_[380:620, 200:680], (200, 50, 40)), (np.s_[700:900, 90:480], (70, 130, 200))]

@@ -5,6 +5,7 @@ import numpy as np
 
 from unshade.light.estimate import Estimate, settled
 from unshade.light.features import CLOSED_PLANES, closing_detail, page_features
+from unshade.light.ghosts import ghosts
 from unshade.light.panels import with_even_panels
 from unshade.light.runtime import run_network
 from unshade.light.tint import without_print_tint
@@ -24,5 +25,7 @@ def estimate_page(small: np.ndarray) -> Estimate:
     ground, half = cv2.merge(list(features[CLOSED_PLANES, ::2, ::2])), cv2.merge(list(light))
     half = without_print_tint(half, ground - half)
     half = with_even_panels(small, half, ground - half)
-    log_light = cv2.resize(half, size) + cv2.merge([edges] * 3)
+    log_light = cv2.resize(half, size)
+    edges += ghosts(small, cv2.cvtColor(log_light, cv2.COLOR_RGB2GRAY) + edges)
+    log_light += cv2.merge([edges] * 3)
     return Estimate("page", settled(log_light), shadow + LEAN)
