@@ -15,6 +15,7 @@ from unshade.light.features import close
 STEP = 0.12  # log light; a smaller step across three cells leaves no outline to see
 ABRUPT = 0.5  # of the whole edge's step; the small copy can follow a gentler edge
 REACH = 5  # the width of the band round an edge, and of the marks that are not ground
+ALONG = 2.5  # half the longest stroke that can lie against an edge
 WINDOW = (13, 13)
 MARGIN, STRIP = 4, 24
 COARSE, FINEST = 4, 16  # samples a cell; a real camera's edges seldom need the second
@@ -51,11 +52,24 @@ def _tiles(band: np.ndarray) -> Iterator[tuple[int, int, int, int]]:
                 yield first + x, top + y, first + x + width, top + y + height
 
 
-def _ground(patch: np.ndarray, cells: tuple[int, ...], samples: float) -> np.ndarray:
-    """Return a patch without its lettering, in float32, at so many `samples` a cell."""
-    if round(samples * cells[1]) < len(patch):
-        patch = cv2.resize(patch, (round(samples * cells[0]), round(samples * cells[1])))
-    return close(patch, int(samples * REACH / 4) * 2 + 1).astype(np.float32) + 0.5
+def _line_along(gain: np.ndarray, reach: int) -> np.ndarray:
+    """Return a kernel: a line that runs as the edges in `gain` mostly do."""
+    green = np.atleast_3d(gain)[..., gain.ndim - 2]
+    across = cv2.Sobel(green, -1, 1, 0) + 1j * cv2.Sobel(green, -1, 0, 1)
+    angle = np.angle(np.square(across).sum()) / 2
+    end = np.rint(reach * np.array([-np.sin(angle), np.cos(angle)])).astype(int)
+    kernel = cv2.line(np.zeros((2 * reach + 1,) * 2, np.uint8), (reach, reach), reach + end, 1)
+    return kernel | kernel[::-1, ::-1]
+
+
+def _ground(patch: np.ndarray, gain: np.ndarray, samples: float) -> np.ndarray:
+    """Return a patch without its lettering, in float32, at so many `samples` a cell of `gain`."""
+    if round(samples * len(gain)) < len(patch):
+        patch = cv2.resize(patch, (round(samples * gain.shape[1]), round(samples * len(gain))))
+    closed = close(patch, int(samples * REACH / 4) * 2 + 1)
+    # A square cannot part the shadow from a stroke that touches it, which would then be lifted.
+    line = _line_along(gain, round(samples * ALONG))
+    return cv2.morphologyEx(closed, cv2.MORPH_CLOSE, line).astype(np.float32) + 0.5
 
 
 def _outruns(ground: np.ndarray, gain: np.ndarray) -> bool:
@@ -87,9 +101,9 @@ def _on_plain_ground(pixels: np.ndarray, light: np.ndarray, band: np.ndarray) ->
 def _tile_gain(patch: np.ndarray, gain: np.ndarray, band: np.ndarray) -> np.ndarray | None:
     """Return a fine gain for a patch of the photo, or None if the ground there is too uneven."""
     cells = band.shape[::-1]
-    ground = _ground(patch, cells, min(len(patch) / len(band), COARSE))
+    ground = _ground(patch, gain, min(len(patch) / len(band), COARSE))
     if len(patch) > len(ground) and _outruns(ground, gain):
-        ground = _ground(patch, cells, min(len(patch) / len(band), FINEST))
+        ground = _ground(patch, gain, min(len(patch) / len(band), FINEST))
     wanted, trust = _ground_beside(cv2.resize(ground, cells) * gain, band)
     if not trust.any():
         return None
