@@ -69,6 +69,14 @@ def test_a_hard_edge_leaves_no_outline(width, softness):
     assert np.percentile(np.abs(along_edge / beside - 1), 95) < 0.03
 
 
+def test_strokes_that_touch_a_razor_sharp_edge_stay_whole():
+    clean = cv2.GaussianBlur(page((900, 700), ink=(70, 70, 70)), (0, 0), 0.7)
+    result = unshade.remove(photograph(clean, 0.6, softness=0.001, noise=0.5))
+    near_edge = np.abs(shadow_cover(clean.shape, 0.004) - 0.5) < 0.4
+    ink = near_edge & (clean[..., 1] < 140)
+    assert (result[..., 1][ink] > 180).mean() < 0.02
+
+
 def test_the_soft_edge_of_a_deep_shadow_leaves_no_ghost():
     photo = photograph(page((1200, 1600), lines=6), depth=0.72, softness=0.012, noise=2)
     paper = cv2.blur(unshade.remove(photo)[..., 1].astype(np.float32), (7, 7))[500:]

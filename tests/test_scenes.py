@@ -35,6 +35,13 @@ def test_dark_paving_is_not_bleached():
     assert unshade.remove(photo)[280:].mean() < 1.03 * photo[280:].mean()
 
 
+def test_the_grey_half_of_a_plaque_is_not_bleached():
+    photo = np.full((480, 640, 3), (150, 148, 140), np.uint8)
+    photo[120:360, 140:500], photo[250:360, 140:500] = (170, 170, 165), (95, 95, 97)
+    photo[lettering("14258", (210, 265), 70) | lettering("Store", (230, 150), 70)] = 30
+    assert psnr(unshade.remove(photograph(photo, depth=0), subject="scene"), photo) > 40
+
+
 def test_a_shaded_green_surface_does_not_turn_pink():
     photo = ground("brick")
     photo[:260] = in_sun(ground("grass"))[-260:] * [0.5, 0.8, 0.6]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from training.generate import blocks, marks, shadows
+from training.generate import blocks, marks, shadows, walls
 from training.generate.blocks import Stock
 from training.generate.boards import board
 from training.generate.camera import store
@@ -252,6 +252,14 @@ def _silhouette(rng: Rng, library: Library, shape: Shape) -> np.ndarray:
     return cv2.GaussianBlur(edge, (0, 0), log_uniform(rng, 0.3, 4))
 
 
+def overhang(rng: Rng, library: Library, scene: Scene) -> np.ndarray:
+    """Put up a dark awning, which is no part of the shadow under it. Return that one's light."""
+    paint, outline, cover = walls.awning(rng, library.stock, scene.shadow.shape)
+    _lay(scene, np.s_[:, :], outline, paint)
+    cover *= rng.random() < 0.7
+    return _cast(rng, scene, cover, shadows.shadow_light(rng, cover, sunlit=True))
+
+
 def shade(rng: Rng, library: Library, scene: Scene) -> np.ndarray:
     """Label a new shadow on the scene, and return its log light."""
     shape = scene.shadow.shape
@@ -264,6 +272,10 @@ def shade(rng: Rng, library: Library, scene: Scene) -> np.ndarray:
         # A little brightness in a dim scene is a lamp or the sky, not the only lit ground.
         cover = 1 - cover if cover.mean() > 0.72 else cover
         light = shadows.shadow_light(rng, cover, sunlit=rng.random() < 0.5)
+    return _cast(rng, scene, cover, light)
+
+
+def _cast(rng: Rng, scene: Scene, cover: np.ndarray, light: np.ndarray) -> np.ndarray:
     # The sun cannot be hidden twice.
     free = 1 - cv2.blur(scene.shadow, (3, 3)) / np.float32(255)
     # A camera's tone curve makes one shadow deeper on dark ground than on bright, or the reverse.
@@ -331,9 +343,14 @@ def make_scene(
         glare(rng, scene)
     if rng.random() < paving:
         pave(rng, library, scene)
+    added = None
+    if (photos is library.lit or photos is library.everyday) and rng.random() < 0.25:
+        added = overhang(rng, library, scene)
     if boarded:
         post(rng, library, scene)
     for _ in range(pick(rng, mark_counts)):
         write(rng, library, scene, symbols)
-    rephotograph(rng, scene, shade(rng, library, scene) if rng.random() < shading else None)
+    if added is None and rng.random() < shading:
+        added = shade(rng, library, scene)
+    rephotograph(rng, scene, added)
     return scene

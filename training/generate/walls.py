@@ -1,6 +1,6 @@
-"""Close views of doors, panels, curtains and plaques: plain greys that meet at straight edges.
+"""Doors, panels, awnings and plaques: plain surfaces that meet at straight edges.
 
-A darker grey here is paint or another face. The only shadows are those that plaques throw.
+A darker one here is paint or another face. The only shadows are those that fittings throw.
 """
 
 import cv2
@@ -30,21 +30,23 @@ def _beside(rng: Rng, colour: np.ndarray) -> np.ndarray:
     """Return another paint, most often one that could pass for `colour` in shadow."""
     if rng.random() < 0.3:
         return panel_colour(rng)
-    return colour * rng.uniform(0.25, 0.85) * np.exp(tint(rng, pick(rng, [0.01, 0.04, 0.12])))
+    return colour * rng.uniform(0.2, 0.85) * np.exp(tint(rng, pick(rng, [0.01, 0.04, 0.12])))
 
 
 def _pleats(rng: Rng, area: np.ndarray) -> None:
-    folds = rng.standard_normal((rng.integers(1, 4), 2 + area.shape[1] // rng.integers(4, 25)), "f")
+    folds = rng.standard_normal((rng.integers(1, 4), 2 + area.shape[1] // rng.integers(3, 25)), "f")
     relief = cv2.resize(folds, area.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     area[:] = cv2.convertScaleAbs(area * np.exp(relief * rng.uniform(0.05, 0.35))[..., None])
 
 
 def _panel(rng: Rng, stock: Stock, area: np.ndarray) -> None:
-    """Fill `area` with another surface, or with a view into a dimmer room."""
+    """Fill `area` with another surface, a view into a dimmer room, or a burnt-out sky."""
     colour = _beside(rng, blocks.ground(area))
-    kind = weighted(rng, {"paint": 6, "curtain": 2, "view": 2})
-    if kind == "view":
-        view = blocks.photograph(rng, stock, area.shape)
+    kind = weighted(rng, {"paint": 6, "curtain": 2, "view": 2, "sky": 1.5})
+    if kind == "sky":
+        area[:] = hue(rng, (0, 0.06), (0.97, 1))
+    elif kind == "view":
+        view = shadows.blurred(blocks.photograph(rng, stock, area.shape), log_uniform(rng, 0.3, 6))
         area[:] = cv2.convertScaleAbs(view, alpha=rng.uniform(0.15, 0.8))
     else:
         area[:] = painted(rng, stock, area.shape, colour, log_uniform(rng, 0.005, 0.2))
@@ -56,6 +58,27 @@ def _panel(rng: Rng, stock: Stock, area: np.ndarray) -> None:
     if rng.random() < 0.4:
         seam = (colour * pick(rng, [0.3, 0.6, 1.8])).clip(0, 255).tolist()
         cv2.rectangle(area, (0, 0), area.shape[1::-1], seam, int(rng.integers(2, 9)))
+
+
+def awning(rng: Rng, stock: Stock, shape: Shape) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return a roof's or a blind's paint, its uint8 cover, and the shadow under it, 0 to 1."""
+    paint = painted(rng, stock, shape, hue(rng, (0.05, 0.8), (0.15, 0.6)), rng.uniform(0, 0.15))
+    if rng.random() < 0.5:
+        _pleats(rng, paint)
+    elif rng.random() < 0.8:
+        ribs = ramp(shape, rng.normal(0, 0.2)) * rng.uniform(10, 50) % 1 < rng.uniform(0.1, 0.35)
+        blend(
+            paint,
+            cv2.blur(ribs * np.uint8(255), (2, 2)),
+            blocks.ground(paint) * rng.uniform(0.4, 1.5),
+        )
+    down, along = (ramp(shape, rng.normal(angle, 0.1)) for angle in (np.pi / 2, 0))
+    top, height, reach = rng.uniform(-0.1, 0.7), rng.uniform(0.1, 0.4), log_uniform(rng, 0.02, 0.2)
+    beside = np.abs(along - rng.uniform(0.3, 0.7)) < rng.uniform(0.15, 0.9)
+    roof = beside & (down > top) & (down < top + height)
+    under = beside & (down > top + height / 2) & (down < top + height + reach)
+    shadow = shadows.blurred(under.astype(np.float32), log_uniform(rng, 0.5, 2.5)) * ~roof
+    return paint, cv2.GaussianBlur(roof * np.uint8(255), (3, 3), 0.6), shadow
 
 
 def _band(rng: Rng, area: np.ndarray, narrowest: float, widest: float) -> np.ndarray:
@@ -113,6 +136,8 @@ def wall(rng: Rng, stock: Stock, shape: Shape) -> tuple[np.ndarray, np.ndarray]:
     """Return an evenly lit uint8 RGB view, and how much of the lamp its plaques hide, 0 to 1."""
     colour = hue(rng, (0, pick(rng, [0.06, 0.2, 0.6])), (0.5, 1))
     canvas = painted(rng, stock, (SIDE, SIDE), colour, log_uniform(rng, 0.005, 0.2))
+    if rng.random() < 0.2:
+        canvas = cv2.convertScaleAbs(canvas, alpha=rng.uniform(1, 2.5))  # against the light
     hidden = np.zeros((SIDE, SIDE), np.uint8)
     for _ in range(pick(rng, [0, 1, 1, 2, 3])):
         area = _band(rng, canvas, 0.08, 0.45)

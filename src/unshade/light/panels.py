@@ -37,13 +37,15 @@ def _panels(relit: np.ndarray) -> Iterator[np.ndarray]:
 
 def with_even_panels(small: np.ndarray, log_light: np.ndarray, relit: np.ndarray) -> np.ndarray:
     """Correct the half-size `log_light`, given the log of the relit ground over paper."""
-    for panel in _panels(relit):
+    if not (panels := list(_panels(relit))):
+        return log_light
+    # Halved first, since noise makes a closing brighter in deep shadow.
+    ground = close(cv2.resize(small, log_light.shape[1::-1]), STROKE_WIDTH)
+    for panel in panels:
         depth = -cv2.extractChannel(log_light, 1)
         least, most = np.percentile(depth[panel], [3, 97]).tolist()
         if most - least < SHALLOWEST:
             continue
-        # Halved first, since noise makes a closing brighter in deep shadow.
-        ground = close(cv2.resize(small, depth.shape[::-1]), STROKE_WIDTH)
         photo = cv2.log(ground + np.float32(0.5)) - log_light
         lit = photo[panel & (depth < least + PLAIN)]
         colour = np.median(lit, axis=0)
