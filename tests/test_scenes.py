@@ -1,5 +1,6 @@
 """What the shipped weights must do to scenes, and must not."""
 
+import cv2
 import numpy as np
 import pytest
 from outdoors import COLOURS, ground, in_sun, lettering
@@ -36,10 +37,13 @@ def test_dark_paving_is_not_bleached():
 
 
 def test_the_grey_half_of_a_plaque_is_not_bleached():
-    photo = np.full((480, 640, 3), (150, 148, 140), np.uint8)
-    photo[120:360, 140:500], photo[250:360, 140:500] = (170, 170, 165), (95, 95, 97)
-    photo[lettering("14258", (210, 265), 70) | lettering("Store", (230, 150), 70)] = 30
-    assert psnr(unshade.remove(photograph(photo, depth=0), subject="scene"), photo) > 40
+    wall = np.full((480, 640, 3), (130, 128, 120), np.uint8)
+    wall[140:340, 140:500], wall[250:340, 140:500] = (140, 140, 135), 100
+    wall[lettering("14258", (250, 270), 45) | lettering("Store", (260, 170), 45)] = 30
+    turn = cv2.getRotationMatrix2D((320, 240), 60, 1)
+    view = cv2.warpAffine(wall, turn, (640, 480), borderMode=cv2.BORDER_REPLICATE)
+    photo = photograph(cv2.GaussianBlur(view, (0, 0), 1.5), depth=0)
+    assert psnr(unshade.remove(photo, subject="scene"), photo) > 45
 
 
 def test_a_shaded_green_surface_does_not_turn_pink():
