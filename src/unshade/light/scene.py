@@ -8,10 +8,7 @@ from unshade.light.estimate import LIT_MARGIN, Estimate, settled
 from unshade.light.runtime import run_network
 
 LEAN = 0.8  # logit; on new photos the network misses more shadow than it invents
-DOUBTFUL, SURE = (
-    2.7,
-    3.5,
-)  # logits; paint and dark things score under the first, most shadows far more
+DOUBTFUL, SURE = 2.7, 3.5  # logits; most dark paint scores less, and most cast shadows more
 
 
 def _without_doubtful(log_light: np.ndarray, shadow: np.ndarray) -> np.ndarray:
