@@ -59,7 +59,7 @@ def _line_along(gain: np.ndarray, reach: int) -> np.ndarray:
     angle = np.angle(np.square(across).sum()) / 2
     end = np.rint(reach * np.array([-np.sin(angle), np.cos(angle)])).astype(int)
     kernel = cv2.line(np.zeros((2 * reach + 1,) * 2, np.uint8), (reach, reach), reach + end, 1)
-    return kernel | kernel[::-1, ::-1]
+    return np.maximum(kernel, kernel[::-1, ::-1])
 
 
 def _ground(patch: np.ndarray, gain: np.ndarray, samples: float) -> np.ndarray:

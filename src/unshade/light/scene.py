@@ -18,7 +18,7 @@ def _without_doubtful(log_light: np.ndarray, shadow: np.ndarray) -> np.ndarray:
     count, patches = cv2.connectedComponents(shaded.view(np.uint8))
     votes, total = (np.bincount(patches[shaded], x[shaded], count) for x in (shadow * depth, depth))
     kept = np.interp(votes / (total + 1e-9), (DOUBTFUL, SURE), (0, 1)).astype(np.float32)
-    return log_light * cv2.dilate(kept[patches], np.ones((5, 5), np.uint8))[..., None]
+    return log_light * cv2.dilate(kept[patches.astype(int)], np.ones((5, 5), np.uint8))[..., None]
 
 
 def estimate_scene(small: np.ndarray, network: str = "scene") -> Estimate:
