@@ -207,11 +207,11 @@ def test_the_scan_look_darkens_blurred_grey_print_but_not_red():
 
 def test_the_scan_look_does_not_clog_tiny_type():
     clean = page(paper=WHITE, type_size=9)
-    steps = (
+    scanned, printed = (
         np.abs(np.diff(image.astype(int), axis=1)).sum()
         for image in (unshade.remove(photograph(clean, noise=0.5), look="scan"), clean)
     )
-    assert next(steps) > 0.95 * next(steps)
+    assert scanned > 0.95 * printed
 
 
 @pytest.mark.parametrize("name", ["black slide", "dark grey slide", "blue gradient"])

@@ -102,11 +102,11 @@ def _face(rng: Rng, stock: Stock, shape: Shape, wall: np.ndarray) -> np.ndarray:
     """Return a plaque's front: of one tone, of two, or with stripes."""
     colour = pick(rng, [wall * rng.uniform(0.8, 1.25), _beside(rng, wall), panel_colour(rng)])
     face = painted(rng, stock, shape, colour, log_uniform(rng, 0.005, 0.1))
-    parts = [face]
+    bands = []
     for _ in range(pick(rng, [0, 1, 1, 1, 2])):
-        parts.append(band := _band(rng, face, 0.07, 0.6))
+        bands.append(band := _band(rng, face, 0.07, 0.6))
         band[:] = painted(rng, stock, band.shape, _beside(rng, colour), rng.uniform(0, 0.04))
-    for part in [face, *parts]:
+    for part in [face, face, *bands]:  # up to two lines anywhere, and one on each band
         if min(part.shape[:2]) > 20 and rng.random() < 0.7:
             _letter(rng, stock, part)
     return face

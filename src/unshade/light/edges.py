@@ -28,6 +28,10 @@ def _square(size: int) -> np.ndarray:
     return np.ones((size, size), np.uint8)
 
 
+def _green(image: np.ndarray) -> np.ndarray:
+    return image[..., 1] if image.ndim == 3 else image
+
+
 def _band(light: np.ndarray) -> np.ndarray:
     """Return the uint8 map of the cells near a hard edge."""
     depth = cv2.convertScaleAbs(cv2.log(light[..., 1] / light[::4, ::4, 1].max()), alpha=80)
@@ -54,7 +58,7 @@ def _tiles(band: np.ndarray) -> Iterator[tuple[int, int, int, int]]:
 
 def _line_along(gain: np.ndarray, reach: int) -> np.ndarray:
     """Return a kernel: a line that runs as the edges in `gain` mostly do."""
-    green = np.atleast_3d(gain)[..., gain.ndim - 2]
+    green = _green(gain)
     across = cv2.Sobel(green, -1, 1, 0) + 1j * cv2.Sobel(green, -1, 0, 1)
     angle = np.angle(np.square(across).sum()) / 2
     end = np.rint(reach * np.array([-np.sin(angle), np.cos(angle)])).astype(int)
@@ -74,7 +78,7 @@ def _ground(patch: np.ndarray, gain: np.ndarray, samples: float) -> np.ndarray:
 
 def _outruns(ground: np.ndarray, gain: np.ndarray) -> bool:
     """Say whether the ground takes most of the light's whole step between two samples."""
-    green = np.atleast_3d(ground)[..., ground.ndim - 2]
+    green = _green(ground)
     logs = (np.log(lines[::4]) for lines in (green, green.T))
     jump = max(cv2.norm(lines[:, 1:], lines[:, :-1], cv2.NORM_INF) for lines in logs)
     return bool(jump > 0.5 * np.log(gain.max() / gain.min()))
@@ -92,7 +96,7 @@ def _ground_beside(relit: np.ndarray, band: np.ndarray) -> tuple[np.ndarray, np.
 
 def _on_plain_ground(pixels: np.ndarray, light: np.ndarray, band: np.ndarray) -> np.ndarray:
     """Drop the band where a quick look shows rough ground, as in most of a street."""
-    sampled = np.atleast_3d(cv2.resize(pixels, band.shape[::-1]))[..., pixels.ndim - 2]
+    sampled = _green(cv2.resize(pixels, band.shape[::-1]))
     relit = (close(sampled, REACH) + np.float32(0.5)) / light[..., 1]
     plain = cv2.dilate((_ground_beside(relit, band)[1] > 0.5).view(np.uint8), _square(REACH))
     return cv2.bitwise_and(band, plain)

@@ -58,7 +58,11 @@ def fine_detail(plane: np.ndarray) -> np.ndarray:
     return plane - cv2.resize(half, plane.shape[::-1])
 
 
-def closing_detail(small: np.ndarray) -> np.ndarray:
-    """Return the fine detail in a closed photo's log. Along a hard shadow edge, it is light."""
-    closed = close(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), STROKE_WIDTH)
+def grey_and_closed(small: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
+    return grey, close(grey, STROKE_WIDTH)
+
+
+def closing_detail(closed: np.ndarray) -> np.ndarray:
+    """Return the fine detail in a closed grey photo's log. Along a hard edge, it is light."""
     return fine_detail(cv2.LUT(closed, LOG_LEVELS))

@@ -7,7 +7,7 @@ shows by how much.
 import cv2
 import numpy as np
 
-from unshade.light.features import LEVELS, STROKE_WIDTH, close
+from unshade.light.features import LEVELS
 
 AROUND, ACROSS = (9, 9), np.ones((5, 5), np.uint8)  # at half size
 MARKED = 0.04  # of the closing; a pixel darker than it by more has print on it
@@ -18,10 +18,9 @@ PLAIN = 0.03  # the ground's spread; well past it lies a picture or a panel's bo
 LOGS = np.log(LEVELS + 0.5)
 
 
-def ghosts(small: np.ndarray, light: np.ndarray) -> np.ndarray:
+def ghosts(grey: np.ndarray, closed: np.ndarray, light: np.ndarray) -> np.ndarray:
     """Return what to add to a page's HxW grey log `light` along the edges of its shadows."""
-    grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
-    unmarked = grey >= cv2.convertScaleAbs(close(grey, STROKE_WIDTH), alpha=1 - MARKED)
+    unmarked = grey >= cv2.convertScaleAbs(closed, alpha=1 - MARKED)
     bare = cv2.erode(unmarked.view(np.uint8), np.ones((3, 3), np.uint8)).astype(np.float32)
     relit = (cv2.LUT(grey, LOGS) - light) * bare
     # What changes slowly is worked out on every other pixel.

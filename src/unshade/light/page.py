@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from unshade.light.estimate import Estimate, settled
-from unshade.light.features import CLOSED_PLANES, closing_detail, page_features
+from unshade.light.features import CLOSED_PLANES, closing_detail, grey_and_closed, page_features
 from unshade.light.ghosts import ghosts
 from unshade.light.panels import with_even_panels
 from unshade.light.runtime import run_network
@@ -21,11 +21,12 @@ def estimate_page(small: np.ndarray) -> Estimate:
     if uneven < SURE:
         return Estimate.even("page")
     size = small.shape[1::-1]
-    edges = cv2.resize(trust, size) * closing_detail(small)
+    grey, closed = grey_and_closed(small)
+    edges = cv2.resize(trust, size) * closing_detail(closed)
     ground, half = cv2.merge(list(features[CLOSED_PLANES, ::2, ::2])), cv2.merge(list(light))
     half = without_print_tint(half, ground - half)
     half = with_even_panels(small, half, ground - half)
     log_light = cv2.resize(half, size)
-    edges += ghosts(small, cv2.cvtColor(log_light, cv2.COLOR_RGB2GRAY) + edges)
+    edges += ghosts(grey, closed, cv2.cvtColor(log_light, cv2.COLOR_RGB2GRAY) + edges)
     log_light += cv2.merge([edges] * 3)
     return Estimate("page", settled(log_light), shadow + LEAN)
