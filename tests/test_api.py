@@ -112,6 +112,17 @@ def test_threads_get_the_same_result():
     assert all(np.array_equal(first, other) for other in others)
 
 
+def test_a_thread_may_go_on_working_after_the_main_one_has_ended():
+    script = """
+import threading, numpy, unshade
+def work():
+    threading.main_thread().join()
+    print(unshade.remove(numpy.zeros((1500, 1500), numpy.uint8)).shape)
+threading.Thread(target=work).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"(1500, 1500)"
+
+
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods()[:2])
 def test_worker_processes_get_the_same_result_after_the_parent_has_run(method):
     photo = shadowed()

@@ -13,10 +13,12 @@ from unshade.guard.planes import planes, with_mask
 from unshade.guard.shipped import DETECTOR, shipped_layers
 from unshade.guard.taught import TaughtGuard
 from unshade.light.estimate import Estimate, enlarged
+from unshade.light.features import page_view
 from unshade.light.page import estimate_page
 from unshade.light.scene import estimate_scene
 from unshade.light.shrink import shrink
 from unshade.light.subject import is_scene
+from unshade.light.threads import meanwhile
 from unshade.options import Options
 
 FAINT = -0.1  # log light
@@ -26,12 +28,20 @@ def guard_layers(options: Options) -> LastLayers:
     return options.guard.layers if isinstance(options.guard, TaughtGuard) else shipped_layers()
 
 
+def _unguarded(small: np.ndarray, subject: str) -> Estimate:
+    if subject == "scene":
+        return estimate_scene(small)
+    view = meanwhile(lambda: page_view(small))
+    if subject == "auto" and is_scene(small):
+        return estimate_scene(small)
+    return estimate_page(small, view())
+
+
 def estimate(small: np.ndarray, options: Options) -> Estimate:
     """Estimate the light on the copy of a photo that `shrink` makes."""
-    scene = is_scene(small) if options.subject == "auto" else options.subject == "scene"
-    found = estimate_scene(small) if scene else estimate_page(small)
+    found = _unguarded(small, options.subject)
     # The page model does not take print for shadow, so only a taught guard has work there.
-    if isinstance(options.guard, TaughtGuard) or (scene and options.guard):
+    if isinstance(options.guard, TaughtGuard) or (found.subject == "scene" and options.guard):
         return guarded(found, small, guard_layers(options))
     return found
 

@@ -60,7 +60,7 @@ class Verdict(nn.Module):
 
 
 class PageNetwork(nn.Module):
-    """Maps `page_features` (B, 8, H, W), with H and W multiples of 32, to four outputs.
+    """Maps `PageView.features` (B, 8, H, W), with H and W multiples of 32, to four outputs.
 
     - `light` (B, 3, H/2, W/2): log light.
     - `shadow` (B, 1, H/2, W/2): the logit that a pixel is in a cast shadow.

@@ -10,7 +10,7 @@ from training.generate.camera import capture
 from training.generate.chance import Rng, pick
 from training.generate.pages import make_page
 from training.loop import Sample
-from unshade.light.features import closing_detail, fine_detail, grey_and_closed, page_features
+from unshade.light.features import fine_detail, page_view
 
 PAGES_A_BATCH = 12  # drawing a page costs more than photographing it, so each is reused
 UNEVEN_DEPTH = 3  # grey levels; a page that loses less than this to shade counts as evenly lit
@@ -36,14 +36,15 @@ class Photos:
         light, on_page = _half(shot.light), _half(shot.on_page) / np.float32(255)
         brightness = cv2.cvtColor(_half(shot.content), cv2.COLOR_RGB2GRAY) / np.float32(255)
         lost = -255 * light[..., 1] * brightness * on_page
+        view = page_view(shot.photo)
         return {
-            "features": page_features(shot.photo),
+            "features": view.features,
             "light": light.transpose(2, 0, 1),
             "shadow": _half(shot.shadow)[None],
             # How much an error here would show.
             "weight": ((0.25 + 0.75 * on_page) * (0.3 + 0.7 * brightness))[None],
             # The detail that half size loses, of the closed photo and of the light.
-            "detail": closing_detail(grey_and_closed(shot.photo)[1])[None],
+            "detail": view.detail[None],
             "light_detail": fine_detail(cv2.cvtColor(shot.light, cv2.COLOR_RGB2GRAY))[None],
             "uneven": np.float32((lost > UNEVEN_DEPTH).mean() > 0.003),
         }

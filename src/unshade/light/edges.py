@@ -4,6 +4,7 @@ Along such an edge the light is somewhere between its values on the two sides. W
 both sides is alike, the photo itself says where: at the value that makes the ground between match.
 """
 
+import math
 from collections.abc import Callable, Iterator
 
 import cv2
@@ -16,7 +17,7 @@ STEP = 0.12  # log light; a smaller step across three cells leaves no outline to
 ABRUPT = 0.5  # of the whole edge's step; the small copy can follow a gentler edge
 REACH = 5  # the width of the band round an edge, and of the marks that are not ground
 ALONG = 2.5  # half the longest stroke that can lie against an edge
-WINDOW = (13, 13)
+WINDOW = 13
 MARGIN, STRIP = 4, 24
 COARSE, FINEST = 4, 16  # samples a cell; a real camera's edges seldom need the second
 PLAIN, ROUGH = 0.05, 0.1  # spreads of the ground's log, between which trust falls to nothing
@@ -47,7 +48,8 @@ def _tiles(band: np.ndarray) -> Iterator[tuple[int, int, int, int]]:
     """Cover the band with rectangles of cells: left, top, right, bottom."""
     for top in range(0, len(band), STRIP):
         strip = band[top : top + STRIP]
-        columns = np.flatnonzero(strip.any(axis=0))
+        if not (columns := np.flatnonzero(strip.max(axis=0))).size:
+            continue
         for run in np.split(columns, np.flatnonzero(np.diff(columns) > 2 * MARGIN) + 1):
             for first in run[:: 4 * STRIP]:
                 x, y, width, height = cv2.boundingRect(
@@ -59,10 +61,10 @@ def _tiles(band: np.ndarray) -> Iterator[tuple[int, int, int, int]]:
 def _line_along(gain: np.ndarray, reach: int) -> np.ndarray:
     """Return a kernel: a line that runs as the edges in `gain` mostly do."""
     green = _green(gain)
-    across = cv2.Sobel(green, -1, 1, 0) + 1j * cv2.Sobel(green, -1, 0, 1)
-    angle = np.angle(np.square(across).sum()) / 2
-    end = np.rint(reach * np.array([-np.sin(angle), np.cos(angle)])).astype(int)
-    kernel = cv2.line(np.zeros((2 * reach + 1,) * 2, np.uint8), (reach, reach), reach + end, 1)
+    x, y = cv2.Sobel(green, -1, 1, 0).ravel(), cv2.Sobel(green, -1, 0, 1).ravel()
+    angle = math.atan2(2 * x.dot(y), x.dot(x) - y.dot(y)) / 2
+    end = round(reach * (1 - math.sin(angle))), round(reach * (1 + math.cos(angle)))
+    kernel = cv2.line(np.zeros((2 * reach + 1,) * 2, np.uint8), (reach, reach), end, 1)
     return np.maximum(kernel, kernel[::-1, ::-1])
 
 
@@ -84,11 +86,15 @@ def _outruns(ground: np.ndarray, gain: np.ndarray) -> bool:
     return bool(jump > 0.5 * np.log(gain.max() / gain.min()))
 
 
-def _ground_beside(relit: np.ndarray, band: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _ground_beside(
+    relit: np.ndarray, band: np.ndarray, window: int = WINDOW
+) -> tuple[np.ndarray, np.ndarray]:
     """Carry the relit ground in across the band, and say from 0 to 1 how plain it is there."""
     logs, beside = cv2.split(cv2.log(relit)), (1 - band).astype(np.float32)
-    green, share = logs[len(logs) // 2], cv2.blur(beside, WINDOW) + 1e-9
-    *means, square = (cv2.blur(plane * beside, WINDOW) / share for plane in (*logs, green * green))
+    green, share = logs[len(logs) // 2], cv2.blur(beside, (window, window)) + 1e-9
+    *means, square = (
+        cv2.blur(plane * beside, (window, window)) / share for plane in (*logs, green * green)
+    )
     spread = np.sqrt(np.abs(square - np.square(means[len(logs) // 2])))
     trust = ((ROUGH - spread) / (ROUGH - PLAIN)).clip(0, 1) * band * (share > 0.15)
     return cv2.exp(cv2.merge(means)), trust
@@ -96,10 +102,11 @@ def _ground_beside(relit: np.ndarray, band: np.ndarray) -> tuple[np.ndarray, np.
 
 def _on_plain_ground(pixels: np.ndarray, light: np.ndarray, band: np.ndarray) -> np.ndarray:
     """Drop the band where a quick look shows rough ground, as in most of a street."""
-    sampled = _green(cv2.resize(pixels, band.shape[::-1]))
-    relit = (close(sampled, REACH) + np.float32(0.5)) / light[..., 1]
-    plain = cv2.dilate((_ground_beside(relit, band)[1] > 0.5).view(np.uint8), _square(REACH))
-    return cv2.bitwise_and(band, plain)
+    some = np.s_[::2, ::2]
+    sampled = _green(cv2.resize(pixels, band.shape[::-1], interpolation=cv2.INTER_NEAREST))
+    relit = (close(sampled, REACH)[some] + np.float32(0.5)) / light[..., 1][some]
+    plain = (_ground_beside(relit, band[some], WINDOW // 2 + 1)[1] > 0.5).view(np.uint8)
+    return cv2.bitwise_and(band, cv2.resize(cv2.dilate(plain, _square(3)), band.shape[::-1]))
 
 
 def _tile_gain(patch: np.ndarray, gain: np.ndarray, band: np.ndarray) -> np.ndarray | None:

@@ -1,5 +1,7 @@
 """What the page network sees. Training and inference both call this, so they cannot drift apart."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -25,7 +27,7 @@ def lit_colour(closed: np.ndarray) -> np.ndarray:
     return colours[np.argpartition(brightness, -count)[-count:]].mean(axis=0)
 
 
-def page_features(small: np.ndarray) -> np.ndarray:
+def _features(small: np.ndarray, grey: np.ndarray) -> np.ndarray:
     """Turn an HxWx3 uint8 RGB photo into the network's 8xHxW float32 input.
 
     Planes 0 to 2 are the log of the closed photo over its lit colour: on bare paper, the log
@@ -33,7 +35,7 @@ def page_features(small: np.ndarray) -> np.ndarray:
     removed, on a log scale that also shows sensor noise. Planes 5 to 7 are the photo.
     """
     closed = close(small, STROKE_WIDTH)
-    grey, closed_grey = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in (small, closed))
+    closed_grey = cv2.cvtColor(closed, cv2.COLOR_RGB2GRAY)
     lit = np.log(lit_colour(closed) + 2)
     planes = [
         *cv2.split(closed),
@@ -58,11 +60,23 @@ def fine_detail(plane: np.ndarray) -> np.ndarray:
     return plane - cv2.resize(half, plane.shape[::-1])
 
 
-def grey_and_closed(small: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+class PageView(NamedTuple):
+    """All that is taken from the small copy of a page before the network runs.
+
+    Attributes:
+        features: The network's input.
+        grey: The photo, HxW uint8.
+        closed: The same without its body text.
+        detail: The fine detail in the log of `closed`. Along a hard edge, it is light.
+    """
+
+    features: np.ndarray
+    grey: np.ndarray
+    closed: np.ndarray
+    detail: np.ndarray
+
+
+def page_view(small: np.ndarray) -> PageView:
     grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
-    return grey, close(grey, STROKE_WIDTH)
-
-
-def closing_detail(closed: np.ndarray) -> np.ndarray:
-    """Return the fine detail in a closed grey photo's log. Along a hard edge, it is light."""
-    return fine_detail(cv2.LUT(closed, LOG_LEVELS))
+    closed = close(grey, STROKE_WIDTH)
+    return PageView(_features(small, grey), grey, closed, fine_detail(cv2.LUT(closed, LOG_LEVELS)))

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from unshade.light.estimate import Estimate, settled
-from unshade.light.features import CLOSED_PLANES, closing_detail, grey_and_closed, page_features
+from unshade.light.features import CLOSED_PLANES, PageView
 from unshade.light.ghosts import ghosts
 from unshade.light.panels import with_even_panels
 from unshade.light.runtime import run_network
@@ -14,19 +14,17 @@ SURE = 2.0  # logit; harming a clean page is several times worse than leaving a 
 LEAN = 0.5  # logit; people count a penumbra as shadow before half the lamp is hidden
 
 
-def estimate_page(small: np.ndarray) -> Estimate:
+def estimate_page(small: np.ndarray, view: PageView) -> Estimate:
     """Estimate the light on the copy of a photo that `shrink` makes."""
-    features = page_features(small)
-    light, (shadow,), (trust,), uneven = run_network("page", features=features)
+    light, (shadow,), (trust,), uneven = run_network("page", features=view.features)
     if uneven < SURE:
         return Estimate.even("page")
     size = small.shape[1::-1]
-    grey, closed = grey_and_closed(small)
-    edges = cv2.resize(trust, size) * closing_detail(closed)
-    ground, half = cv2.merge(list(features[CLOSED_PLANES, ::2, ::2])), cv2.merge(list(light))
+    edges = cv2.resize(trust, size) * view.detail
+    ground, half = cv2.merge(list(view.features[CLOSED_PLANES, ::2, ::2])), cv2.merge(list(light))
     half = without_print_tint(half, ground - half)
     half = with_even_panels(small, half, ground - half)
     log_light = cv2.resize(half, size)
-    edges += ghosts(grey, closed, cv2.cvtColor(log_light, cv2.COLOR_RGB2GRAY) + edges)
+    edges += ghosts(view.grey, view.closed, cv2.cvtColor(log_light, cv2.COLOR_RGB2GRAY) + edges)
     log_light += cv2.merge([edges] * 3)
     return Estimate("page", settled(log_light), shadow + LEAN)

@@ -1,6 +1,5 @@
 """The one pass at full size: divide a photo by a small, smoothly enlarged map of its light."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import cv2
@@ -8,7 +7,7 @@ import numpy as np
 
 from unshade.light.edges import edge_gains
 from unshade.light.ink import NO_TOE, Toe
-from unshade.light.runtime import thread_count
+from unshade.light.threads import meanwhile, thread_count
 
 BAND_PIXELS = 400_000  # a band's light stays in the cache, and memory stays flat at any size
 APART = 4  # bands
@@ -31,9 +30,10 @@ def _lift(
 
     `work` is float32, with a whole number of rows for each of `gains`, and no fewer than `source`.
     """
-    source, values, out = (x.reshape(len(source), -1) for x in (source, work[: len(source)], out))
+    source, work, out = (x.reshape(len(x), -1) for x in (source, work, out))
+    values = work[: len(source)]
     # Unlike `cv2.add`, these start no threads of OpenCV's own, which would stall ours.
-    work.fill(black)
+    work[:] = np.full(source.shape[1], black, np.float32)  # twice as fast as `fill`
     cv2.accumulate(source, values)
     shared = work.reshape(len(gains), -1, source.shape[1])
     shared *= gains.reshape(len(gains), 1, -1)
@@ -91,15 +91,13 @@ def relight(
             _lift(pixels[band], fine, black, work[: len(fine) * sharing], result[band])
 
     # This thread works too: if it only waited, its helpers would often be put on one core.
-    threads = min(thread_count(), len(firsts))
-    with ThreadPoolExecutor(threads) as pool:
-        helpers = [pool.submit(relight_bands) for _ in range(threads - 1)]
-        edges = [
-            (at, relight_edge(pixels[at], fine)) for at, fine in edge_gains(pixels, light, to_gain)
-        ]
-        relight_bands()
-        for helper in helpers:
-            helper.result()
+    helpers = [meanwhile(relight_bands) for _ in range(min(thread_count(), len(firsts)) - 1)]
+    edges = [
+        (at, relight_edge(pixels[at], fine)) for at, fine in edge_gains(pixels, light, to_gain)
+    ]
+    relight_bands()
+    for finish in helpers:
+        finish()
     for place, patch in edges:
         result[place] = patch
     return result

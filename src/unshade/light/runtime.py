@@ -1,38 +1,18 @@
 """Run the bundled networks in ONNX Runtime, offline."""
 
 import os
-import threading
-from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
+
+from unshade.light.threads import loaded_once, thread_count
 
 # ONNX Runtime uploads telemetry unless this is set before it is first imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 REUSED_BYTES = 16_000_000
-
-
-def thread_count() -> int:
-    """Return the threads to spend on one image. `cv2.setNumThreads` is the one switch for it."""
-    return min(max(cv2.getNumThreads(), 1), 4)
-
-
-def loaded_once(load: Callable[[str, int], Any]) -> Callable[[str, int], Any]:
-    """Keep the models that `load` makes from a name and a thread count. Safe across threads."""
-    lock = threading.Lock()
-    # Kept for each process: a session inherited through fork is unsafe to use or destroy.
-    cached = cache(lambda process, name, threads: load(name, threads))
-
-    def model(name: str, threads: int) -> Any:
-        with lock:
-            return cached(os.getpid(), name, threads)
-
-    return model
 
 
 @loaded_once

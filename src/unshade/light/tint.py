@@ -22,15 +22,11 @@ def _lines(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit tint = offset + slope x depth round each place."""
 
-    def around(values: np.ndarray) -> np.ndarray:
-        weighted = values * weight
-        near = cv2.GaussianBlur(weighted, (0, 0), reach).reshape(weighted.shape)
-        return near + np.float32(0.02) * weighted.mean(axis=(0, 1))
-
-    total = around(np.ones_like(depth))
-    mean_depth, mean_tint = around(depth) / total, around(tint) / total
-    spread = around(depth * depth) / total - mean_depth * mean_depth
-    slope = (around(tint * depth) / total - mean_tint * mean_depth) / (spread + 0.002)
+    terms = np.dstack([np.ones_like(depth), depth, depth * depth, tint, tint * depth]) * weight
+    near = cv2.GaussianBlur(terms, (0, 0), reach).reshape(terms.shape)
+    near += np.float32(0.02) * terms.mean(axis=(0, 1))
+    mean_depth, square, mean_tint, product = np.split(near[..., 1:] / near[..., :1], [1, 2, 5], 2)
+    slope = (product - mean_tint * mean_depth) / (square - mean_depth * mean_depth + 0.002)
     return mean_tint - slope * mean_depth, slope
 
 
@@ -53,7 +49,9 @@ def without_print_tint(log_light: np.ndarray, relit: np.ndarray) -> np.ndarray:
         weight = paper * (_near(stray, STRAY)[..., None] + 1e-3)
     shaded = (paper * np.abs(depth)).ravel() + 1e-9
     distances = np.sqrt(np.square(stray) @ MEAN[0]).ravel()
-    usual = np.quantile(distances, 0.5, weights=shaded, method="inverted_cdf")
+    order = distances.argsort()
+    below = shaded[order].cumsum()
+    usual = distances[order[below.searchsorted(below[-1] / 2)]]
     size = grey.shape[::-1]
     ruled = cv2.resize(offset, size) + cv2.resize(1 + slope, size) * cv2.merge([grey] * 3)
     kept = bare * _near(log_light - ruled, ODD * float(usual) + 1e-4)

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from unshade.errors import UnshadeError
-from unshade.light.runtime import loaded_once, thread_count
+from unshade.light.threads import loaded_once, thread_count
 from unshade.ocr.installing import optional_module, require
 from unshade.ocr.order import reading_order
 from unshade.ocr.reading import Line, Rows
