@@ -1,5 +1,7 @@
 """Give a photo its look, once its light is known."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 
@@ -7,8 +9,9 @@ from unshade.light import scan
 from unshade.light.estimate import Estimate
 from unshade.light.grain import calm
 from unshade.light.ink import Toe, measure_toe
-from unshade.light.relight import relight
+from unshade.light.relight import blank_like, relight
 from unshade.light.strokes import firm_up
+from unshade.light.threads import meanwhile
 
 
 def evenly_lit(
@@ -23,11 +26,14 @@ def evenly_lit(
     light = cv2.exp(found.log_light)
     if not page:
         return relight(pixels, light, strength)
-    toe = measure_toe(pixels, small, light)
+    measured = meanwhile(partial(measure_toe, pixels, small, light))
+    # On this thread, whose core is the one that gets the last photo's memory back.
+    blank = blank_like(pixels)
+    toe = measured()
     paper = scan.paper_colour(relight(small, light)) if whiten else None
     if paper is not None:
         light, toe = light * paper, Toe(toe.level, toe.paper / float(paper[::8, ::8, 1].mean()))
-    result = relight(pixels, light, strength, toe)
+    result = relight(pixels, light, strength, toe, blank)
     calm(result, light, strength)
     if paper is not None:
         firm_up(result, strength)

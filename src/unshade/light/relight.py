@@ -1,5 +1,6 @@
 """The one pass at full size: divide a photo by a small, smoothly enlarged map of its light."""
 
+import mmap
 from functools import partial
 
 import cv2
@@ -11,6 +12,7 @@ from unshade.light.threads import meanwhile, thread_count
 
 BAND_PIXELS = 400_000  # a band's light stays in the cache, and memory stays flat at any size
 APART = 4  # bands
+READIED_BYTES = 40_000_000  # more would keep the other threads waiting
 GAINS_A_ROW = 3  # interpolating finer than this between two rows of the light shows nothing
 
 
@@ -43,11 +45,19 @@ def _lift(
         cv2.subtract(values, np.array(black), dst=out, dtype=cv2.CV_16U)
 
 
+def blank_like(pixels: np.ndarray) -> np.ndarray:
+    """Return an array for `relight` to fill, with the slow first write to its pages done."""
+    blank = np.empty(pixels.shape, pixels.dtype)
+    np.copyto(blank.ravel().view(np.uint8)[: READIED_BYTES : mmap.PAGESIZE], 0)
+    return blank
+
+
 def relight(
     pixels: np.ndarray,
     light: np.ndarray,
     strength: float = 1,
     toe: Toe = NO_TOE,
+    blank: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return `pixels` over `light`, rounded and clipped. In full light they are unchanged.
 
@@ -56,6 +66,7 @@ def relight(
         light: float32 RGB of any size. It stays float: in 8 bits it is no faster, and it bands.
         strength: The power to which the light is raised.
         toe: What the camera took off every value. It is put back for the division.
+        blank: Where to write the result.
     """
     height, width = pixels.shape[:2]
     coarsest = cv2.cvtColor(light, cv2.COLOR_RGB2GRAY) if pixels.ndim == 2 else light
@@ -67,7 +78,7 @@ def relight(
     gain = _stretch_rows(to_gain(coarsest), height, step)
     rows = max(4, BAND_PIXELS // (width * step))
     black = toe.level * np.iinfo(pixels.dtype).max / 255
-    result = np.empty(pixels.shape, pixels.dtype)
+    result = np.empty(pixels.shape, pixels.dtype) if blank is None else blank
     firsts = range(0, len(gain), rows)
     # Threads on neighbouring bands would wait for each other's fresh pages of memory.
     waiting = iter(sorted(firsts, key=lambda first: first // rows % APART))
