@@ -25,7 +25,9 @@ def eight_bit_rgb(pixels: np.ndarray) -> np.ndarray:
 
 def _resize(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     # Averaging all of 12 MP takes longer than the network, so each pixel averages four samples.
-    double = cv2.resize(pixels, (2 * size[0], 2 * size[1]))
+    # A large photo's rows are thinned first: two that touch say little more than one.
+    skip = max(1, len(pixels) // (2 * size[1]))
+    double = cv2.resize(pixels[skip // 2 :: skip], (2 * size[0], 2 * size[1]))
     return eight_bit_rgb(cv2.resize(double, size, interpolation=cv2.INTER_AREA))
 
 
