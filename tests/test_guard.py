@@ -71,7 +71,7 @@ def test_lettering_leaves_the_light_and_a_shadow_across_it_stays():
     photo[ink], photo[shadow] = 40, 0
     photo[shadow] = np.where(ink[..., None], 40, ground("gravel", size, 0.2))[shadow] * 0.45
     wrong = np.float32(ink | shadow)
-    fooled = Estimate("scene", cv2.merge([wrong * -0.8] * 3), wrong * 8 - 4)
+    fooled = Estimate("scene", lambda: cv2.merge([wrong * -0.8] * 3), wrong * 8 - 4)
     found = guarded(fooled, photo, shipped_layers())
     assert (found.shadow > 0)[ink & ~shadow].mean() < 0.1
     assert found.log_light[ink & ~shadow].mean() > -0.08
@@ -83,7 +83,7 @@ def test_a_dark_board_that_was_taken_for_shadow_is_spared_with_its_lettering():
     photo, wrong = ground("brick", size), np.zeros(size[::-1], np.float32)
     photo[board], wrong[board] = (30, 45, 70), 1
     photo[lettering("HARBOUR", (85, 105), 46, size)] = 235
-    fooled = Estimate("scene", cv2.merge([wrong * -0.8] * 3), wrong * 8 - 4)
+    fooled = Estimate("scene", lambda: cv2.merge([wrong * -0.8] * 3), wrong * 8 - 4)
     found = guarded(fooled, photo, shipped_layers())
     assert (found.shadow > 0)[board].mean() < 0.1
     assert found.log_light[board].mean() > -0.08
@@ -97,7 +97,7 @@ def test_a_wide_shadow_across_lines_of_text_is_no_board(tint):
     ] = 30
     cover = cv2.GaussianBlur(np.tile(np.float32(np.arange(384) > 170), (288, 1)), (0, 0), 3)
     light = (1 - cover[..., None] * (1 - np.array(tint))).astype(np.float32)
-    true = Estimate("scene", np.log(light), cover * 8 - 4)
+    true = Estimate("scene", lambda: np.log(light), cover * 8 - 4)
     found = guarded(true, (photo * light).astype(np.uint8), shipped_layers())
     assert (found.shadow > 0)[cover > 0.6].mean() > 0.99
 

@@ -9,6 +9,7 @@ from scenery import PAPER, SENTENCES, lab, landscape, page, photograph, psnr, sh
 
 import unshade
 from benchmarks.metrics import tesseract, words_missed
+from unshade.light.darks import no_deeper_than_on_paper
 
 WHITE = (255, 255, 255)
 
@@ -106,6 +107,14 @@ def test_the_scan_look_puts_no_frame_in_a_large_panel():
     ground[300:700, 150:600] = (150, 180, 215)
     result = unshade.remove(page(paper=ground, lines=5), look="scan")
     assert np.ptp(result[500, 160:590, 1]) <= 2
+
+
+def test_a_dark_thing_is_lifted_no_more_than_the_paper_beside_it():
+    light, relit = np.full((2, 96, 128, 3), [[[[-0.3]]], [[[0]]]], np.float32)
+    light[:, :40], relit[:, :40] = -1.8, -0.6
+    limited = no_deeper_than_on_paper(light, relit)
+    assert limited[:, :30] == pytest.approx(-0.35, abs=0.01)
+    assert np.array_equal(limited[:, 40:], light[:, 40:])
 
 
 def test_the_sharp_shadows_of_fingers_are_no_drawing():

@@ -42,7 +42,7 @@ class Detection:
     def __init__(self, picture: Picture, options: Options) -> None:
         self._shape = picture.pixels.shape
         if picture.bilevel:
-            self._found = Estimate.even("scene" if options.subject == "scene" else "page")
+            self._found = Estimate("scene" if options.subject == "scene" else "page")
         else:
             self._found = estimate(shrink(picture.pixels, picture.alpha), options)
         self.subject = self._found.subject

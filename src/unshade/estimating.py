@@ -1,6 +1,7 @@
 """From a small copy to its light: choose the subject, run its model, guard the lettering."""
 
 from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
@@ -52,15 +53,15 @@ def guarded(
     """Take lettering, and whatever else `layers` were taught, out of an estimate."""
     seen = with_mask(small, found)
     mask, (boxes, false) = seen[..., 3] > 0, find(seen, layers, detector)
-    if found.log_light.shape != small.shape or not len(boxes):  # evenly lit, or nothing found
+    if found.shadow.size == 1 or not len(boxes):  # an evenly lit page, or nothing found
         return replace(found, text_boxes=boxes)
     # Round lettering the mask is often fooled where the light is not, so there both must agree.
     faint = found.log_light[..., 1] > FAINT
     erased = (false > 0) | (covered(boxes * (mask.shape[::-1] * 2), mask.shape) & mask & faint)
     shadow = cv2.resize(found.shadow, mask.shape[::-1])
     shadow[erased] = -np.abs(shadow[erased]) - 0.1
-    log_light = without_strokes(found.log_light, erased, mask & ~erased)
-    return Estimate(found.subject, log_light, shadow, boxes)
+    spared = cache(lambda: without_strokes(found.log_light, erased, mask & ~erased))
+    return Estimate(found.subject, found.find_light and spared, shadow, boxes)
 
 
 def guarded_mask(mask: np.ndarray, layers: LastLayers, detector: Detector) -> np.ndarray:

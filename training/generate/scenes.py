@@ -37,7 +37,20 @@ class Library:
     masked: list[list[Labelled]]  # real shadows with a mask only; each list is drawn from equally
     lit: list[Labelled]
     everyday: list[Labelled]  # unlabelled, and taken to be lit, which most are
+    taught: list[Labelled]  # everyday photos, with a model's masks
     signs: list[Labelled]  # generated close views of print and of walls
+
+
+class Source(NamedTuple):
+    """Photos, how often they are drawn, and the chance of each thing that is done to one."""
+
+    photos: list[Labelled]
+    weight: float
+    shading: float
+    paving: float = 0
+    awning: float = 0
+    recolouring: float = 0
+    close_up: float = 0
 
 
 class Mark(NamedTuple):
@@ -57,9 +70,9 @@ class Scene:
     labelled: bool = True
 
 
-def _view(rng: Rng, source: Shape, shape: Shape) -> np.ndarray:
+def _view(rng: Rng, source: Shape, shape: Shape, share: float = 1) -> np.ndarray:
     """Return the affine map from a new view to the photo. Most views hold most of the photo."""
-    span = np.array(shape[1::-1]) * (np.array(source[:2]) / shape[:2]).min()
+    span = np.array(shape[1::-1]) * (np.array(source[:2]) / shape[:2]).min() * share
     span *= pick(rng, [1.1, 1, 1, 0.85, 0.65]) * rng.uniform(0.85, 1.1, 2)
     turn = rng.normal(0, 0.1) * (rng.random() < 0.4) + np.pi / 2 * rng.integers(4) * (
         rng.random() < 0.2
@@ -77,8 +90,8 @@ def _warped(image: np.ndarray, view: np.ndarray, shape: Shape) -> np.ndarray:
     return cv2.warpAffine(image, view, shape[1::-1], flags=flags, borderMode=cv2.BORDER_REFLECT)
 
 
-def framed(rng: Rng, source: Labelled, shape: Shape) -> Scene:
-    view = _view(rng, source.photo.shape, shape)
+def framed(rng: Rng, source: Labelled, shape: Shape, share: float = 1) -> Scene:
+    view = _view(rng, source.photo.shape, shape, share)
     photo, depth, shadow, known = (
         _warped(plane, view, shape)
         for plane in (source.photo, source.depth, source.shadow, source.known)
@@ -325,32 +338,33 @@ def make_scene(
 
     `everyday` is the weight of the unlabelled photos, against about 100 for all the others.
     """
-    # For each source: its weight, the chance of paving, and the chance of a new shadow.
     sources = [
-        (library.paired, 28, 0.15, 0.08),
-        (library.lit, 23, 0.55, 0.7),
-        (library.everyday, everyday, 0.0, 0.3),
-        (library.signs, 26, 0.03, 0.5),
-        *((photos, 44 / len(library.masked), 0.03, 0.25) for photos in library.masked),
+        Source(library.paired, 28, shading=0.08, paving=0.15),
+        Source(library.lit, 23, shading=0.7, paving=0.55, awning=0.25, recolouring=0.5),
+        Source(library.everyday, everyday, shading=0.3, awning=0.25),
+        Source(library.taught, 50, shading=0.2, awning=0.08, recolouring=0.25, close_up=0.45),
+        Source(library.signs, 26, shading=0.5, paving=0.03, recolouring=0.5),
+        *(
+            Source(photos, 36 / len(library.masked), shading=0.25, paving=0.03)
+            for photos in library.masked
+        ),
     ]
-    weights = {index: source[1] for index, source in enumerate(sources) if source[0]}
-    photos, _, paving, shading = sources[weighted(rng, weights)]
-    scene = framed(rng, pick(rng, photos), shape)
-    scene.labelled = photos is not library.everyday
-    if (photos is library.lit or photos is library.signs) and rng.random() < 0.5:
+    source = sources[weighted(rng, {i: s.weight for i, s in enumerate(sources) if s.photos})]
+    share = 0.55 if rng.random() < source.close_up else 1
+    scene = framed(rng, pick(rng, source.photos), shape, share)
+    scene.labelled = source.photos is not library.everyday
+    if rng.random() < source.recolouring and not scene.light.any():
         scene.photo = np.ascontiguousarray(scene.photo[..., rng.permutation(3)])
     if not scene.shadow.any() and rng.random() < 0.12:
         glare(rng, scene)
-    if rng.random() < paving:
+    if rng.random() < source.paving:
         pave(rng, library, scene)
-    added = None
-    if (photos is library.lit or photos is library.everyday) and rng.random() < 0.25:
-        added = overhang(rng, library, scene)
+    added = overhang(rng, library, scene) if rng.random() < source.awning else None
     if boarded:
         post(rng, library, scene)
     for _ in range(pick(rng, mark_counts)):
         write(rng, library, scene, symbols)
-    if added is None and rng.random() < shading:
+    if added is None and rng.random() < source.shading:
         added = shade(rng, library, scene)
     rephotograph(rng, scene, added)
     return scene

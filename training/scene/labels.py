@@ -11,8 +11,11 @@ import numpy as np
 
 from benchmarks.folders import load, paired
 from unshade.light.features import LOG_LEVELS
+from unshade.light.scene import estimate_scene
+from unshade.light.shrink import shrink
 
 LONG_SIDE = 448
+EVEN_ODDS = 2.8  # logit; the scene network's mask is made to lean towards shadow
 STEPS = 80  # stored levels in one unit of log light
 LOG_LIGHTS = np.arange(256, dtype=np.float32) / -STEPS
 
@@ -129,6 +132,19 @@ def from_mask(photo: np.ndarray, mask: np.ndarray) -> Labelled:
         if agreeing > 0.6 and -2.2 < step[1] < -0.12 and np.ptp(step) < 0.08 - 0.6 * step[1]:
             light[patches == patch], known[patches == patch], known[core] = step, 0, 110
     return Labelled(photo, stored(light), shadow, known)
+
+
+def from_taught_mask(photo: np.ndarray, mask: np.ndarray) -> Labelled:
+    """Label an everyday photo, given the teacher's soft mask. Nothing in it is to be lifted.
+
+    Most of what the teacher marks there is a thing's own unlit side. Only where the shipped
+    network agrees may it be a cast shadow, and there the light counts as unknown.
+    """
+    taught = _grey(mask)
+    logits = cv2.resize(estimate_scene(shrink(photo)).shadow, taught.shape[::-1])
+    agreed = cv2.min(taught, cv2.convertScaleAbs(1 / (1 + np.exp(EVEN_ODDS - logits)), alpha=255))
+    shadow = cv2.addWeighted(taught, 0.5, agreed, 0.5, 0)
+    return Labelled(photo, np.zeros_like(photo), shadow, ~cv2.dilate(agreed, _square(3)))
 
 
 def _label(how: Callable[..., Labelled], files: tuple[Path, Path]) -> Labelled:

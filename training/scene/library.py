@@ -17,7 +17,15 @@ from training.generate.camera import develop, expose, frame
 from training.generate.chance import Rng, Shape, pick
 from training.generate.scenes import Library
 from training.loop import EXISTING
-from training.scene.labels import Labelled, from_mask, from_pair, label_folder, load_small, stored
+from training.scene.labels import (
+    Labelled,
+    from_mask,
+    from_pair,
+    from_taught_mask,
+    label_folder,
+    load_small,
+    stored,
+)
 
 Folders = Sequence[tuple[Path, Path]]
 
@@ -47,6 +55,7 @@ def load_library(
     pairs: Folders,
     masks: Folders,
     everyday: Sequence[Path],
+    taught: Folders,
     pictures: Path,
     fonts: Path,
     signs: int,
@@ -66,6 +75,7 @@ def load_library(
         [label_folder(from_mask, *folders) for folders in masks],
         free,
         unlabelled,
+        [photo for folders in taught for photo in label_folder(from_taught_mask, *folders)],
         made,
     )
 
@@ -80,6 +90,12 @@ def library_flags(signs: int) -> Callable[..., Any]:
             "--masks", **folders, metavar="PHOTOS MASKS", help="As in SBU; the best first."
         )
         @click.option("--everyday", type=EXISTING, multiple=True, help="Photos with no labels.")
+        @click.option(
+            "--taught",
+            **folders | {"required": False},
+            metavar="PHOTOS MASKS",
+            help="From the teacher.",
+        )
         @click.option("--pictures", type=EXISTING, required=True, help="Photos to print on signs.")
         @click.option("--fonts", type=EXISTING, default="/usr/share/fonts")
         @click.option("--signs", default=signs, help="How many signs to generate.")

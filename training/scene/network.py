@@ -15,6 +15,7 @@ WIDTH, CONTEXT_WIDTH, FINE_WIDTH = 64, 32, 32
 class Prediction(NamedTuple):
     light: Tensor  # (B, 3, H, W): log light, 0 outside shadow
     shadow: Tensor  # (B, 1, H, W): logit
+    cast: Tensor  # (B, 1, H/8, W/8): the logit that a shadow is one to lift, not an unlit side
     first_light: Tensor  # (B, 3, H/4, W/4)
     scale_shadows: list[Tensor]  # logits at strides 32, 16, 8 and, fused, 4
 
@@ -68,7 +69,9 @@ class SceneNetwork(nn.Module):
     """Maps (B, H, W, 3) uint8 RGB, with H and W multiples of 32, to a `Prediction`.
 
     The light is a smooth coloured depth times a sharp grey matte, so lit ground gets exactly none
-    and an edge gets no coloured fringe. Without `directional` there are no DSC modules.
+    and an edge gets no coloured fringe. A mask, as people draw it, also holds the unlit sides of
+    things, so a third output says which shade is cast. Without `directional` there are no DSC
+    modules.
     """
 
     def __init__(self, directional: bool = True, pretrained: bool = False) -> None:
@@ -82,13 +85,22 @@ class SceneNetwork(nn.Module):
         self.fuse = normed(FINE_WIDTH, FINE_WIDTH, 3)
         self.mask_head, self.light_head = nn.Conv2d(FINE_WIDTH, 1, 1), nn.Conv2d(FINE_WIDTH, 4, 1)
         self.second_look = SecondLook()
+        self.cast_head = nn.Sequential(
+            normed(2 * WIDTH, 48, 1), normed(48, 32, 3), nn.Conv2d(32, 1, 1)
+        )
 
     def predict(self, photo: Tensor) -> Prediction:
         _, fine, *coarse = self.backbone(standardised(photo))
-        x, shadows = None, []
+        x, levels = None, []
         for scale, features in zip(self.scales, reversed(coarse), strict=True):
-            x = scale(features, x)
-            shadows.append(scale.shadow(x).float() * 2)
+            levels.append(x := scale(features, x))
+        shadows = [
+            s.shadow(level).float() * 2 for s, level in zip(self.scales, levels, strict=True)
+        ]
+        cast = (
+            shadows[-1].detach()
+            + 2 * self.cast_head(torch.cat([x, doubled(levels[0], 4.0)], 1)).float()
+        )
         fused = self.fuse(doubled(self.narrow(x)) + self.lateral(fine))
         shadow = self.mask_head(fused).float() * 2
         depth, matte = self.light_head(fused).float().split([3, 1], dim=1)
@@ -110,7 +122,7 @@ class SceneNetwork(nn.Module):
         deeper, sharper = self.second_look(planes, fused)
         final_matte, final_shadow = (logits + sharper).split(1, dim=1)
         light = doubled(doubled(depth) + deeper / 4) * (2 * final_matte).sigmoid()
-        return Prediction(light, final_shadow, first_light, [*shadows, shadow])
+        return Prediction(light, final_shadow, cast, first_light, [*shadows, shadow])
 
-    def forward(self, photo: Tensor) -> tuple[Tensor, Tensor]:
-        return self.predict(photo)[:2]
+    def forward(self, photo: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        return self.predict(photo)[:3]

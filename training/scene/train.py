@@ -52,7 +52,11 @@ def losses(network: SceneNetwork, batch: Batch) -> dict[str, Tensor]:
         weighted_cross_entropy(logits, F.adaptive_avg_pool2d(shadow, logits.shape[2:]), trust)
         for logits in found.scale_shadows
     ]
+    # What is to be left matters most where it looks like shadow.
+    sure = known * (1 + 2 * shadow)
+    lifted, sure = (F.avg_pool2d(x, 8) for x in (sure * (light[:, 1:2] < -0.1), sure))
     return {
+        "cast": 0.6 * F.binary_cross_entropy_with_logits(found.cast, lifted / (sure + 1e-6), sure),
         "shadow": weighted_cross_entropy(found.shadow, shadow, trust),
         "scales": sum(scales) / len(scales),
         "first": 2 * (first_error.abs() * -F.max_pool2d(-weight, 4)).mean(),
@@ -65,7 +69,7 @@ def losses(network: SceneNetwork, batch: Batch) -> dict[str, Tensor]:
 
 def export_scene(network: SceneNetwork, target: Path) -> None:
     example = torch.zeros(1, 64, 96, 3, dtype=torch.uint8)
-    export(network, {"features": example}, ["light", "shadow"], target)
+    export(network, {"features": example}, ["light", "shadow", "cast"], target)
 
 
 @click.command(context_settings={"show_default": True})

@@ -47,4 +47,4 @@ def folders(tmp_path_factory, pair):
 @pytest.fixture(scope="session")
 def library(folders, pictures):
     shadowed, free, mask = folders
-    return load_library([(shadowed, free)], [(shadowed, mask)], [], pictures, FONTS, signs=1)
+    return load_library([(shadowed, free)], [(shadowed, mask)], [], [], pictures, FONTS, signs=1)

@@ -4,12 +4,13 @@ import pytest
 import torch
 from click.testing import CliRunner
 from onnx.numpy_helper import to_array
+from PIL import Image
 
 from training.export import load_weights
 from training.generate.scenes import make_scene
-from training.scene import train, train_subject
+from training.scene import teacher, train, train_subject
 from training.scene.dsc import DirectionalContext, Sweeps, weighted_cross_entropy
-from training.scene.labels import LOG_LIGHTS, from_mask, from_pair
+from training.scene.labels import LOG_LIGHTS, from_mask, from_pair, from_taught_mask
 from training.scene.network import SceneNetwork
 from unshade.light.runtime import WEIGHTS, run_network
 
@@ -56,6 +57,32 @@ def test_a_pair_at_two_exposures_and_a_mask_alone_both_give_the_true_light(pair)
         assert light[100:160, 170:230].mean() == pytest.approx(0.5, abs=0.03)
         assert (light[:, :120] == 1).all()
         assert (labelled.shadow == mask).mean() > 0.98
+
+
+def test_what_only_the_teacher_marks_is_half_a_shadow_and_known_to_need_no_lifting(pair):
+    shadowed, _, mask = pair
+    marked = mask.copy()
+    marked[:, :60] = 255
+    labelled = from_taught_mask(shadowed, np.dstack([marked] * 3))
+    assert not labelled.depth.any()
+    assert labelled.known[:, :50].min() > 240
+    assert labelled.shadow[:, :50].mean() == pytest.approx(128, abs=8)
+
+
+def test_the_teacher_writes_a_mask_for_each_photo(folders, pictures, tmp_path, monkeypatch):
+    monkeypatch.setattr("training.loop.SETTLING", 1)
+    shadowed, free, mask = folders
+    torch.save({"network": {}}, tmp_path / "blank.pt")  # so that nothing is downloaded
+    arguments = [
+        *("--start-from", tmp_path / "blank.pt"),
+        *(shadowed, tmp_path / "labels", "--pairs", shadowed, free, "--masks", shadowed, mask),
+        *("--pictures", pictures, "--signs", 0, "--checkpoint", tmp_path / "run.pt"),
+        *("--steps", 1, "--batch", 2, "--workers", 0),
+    ]
+    CliRunner().invoke(teacher.train, list(map(str, arguments)), catch_exceptions=False)
+    written = np.asarray(Image.open(tmp_path / "labels" / "a_0.png"))
+    assert written.shape == (240, 320)
+    assert np.ptp(written) > 0
 
 
 def test_generated_shadow_is_where_its_light_is_low(library):

@@ -1,5 +1,6 @@
 """What a model makes of a photo."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import cv2
@@ -15,19 +16,20 @@ class Estimate:
     """Small maps that span the whole photo.
 
     Attributes:
-        log_light: HxWx3 float32; 0 where the photo is best lit, negative in shade.
+        find_light: Works out `log_light`, which a mask does not need. None if all is evenly lit.
         shadow: float32, 2D; positive inside cast shadows.
         text_boxes: Nx4: left, top, right and bottom, as shares of the width and height.
     """
 
     subject: str
-    log_light: np.ndarray
-    shadow: np.ndarray
+    find_light: Callable[[], np.ndarray] | None = None
+    shadow: np.ndarray = field(default_factory=lambda: np.full((1, 1), -1, np.float32))
     text_boxes: np.ndarray = field(default_factory=lambda: np.zeros((0, 4)))
 
-    @classmethod
-    def even(cls, subject: str) -> "Estimate":
-        return cls(subject, np.zeros((1, 1, 3), np.float32), np.full((1, 1), -1, np.float32))
+    @property
+    def log_light(self) -> np.ndarray:
+        """HxWx3 float32; 0 where the photo is best lit, negative in shade."""
+        return self.find_light() if self.find_light else np.zeros((1, 1, 3), np.float32)
 
 
 def settled(log_light: np.ndarray) -> np.ndarray:

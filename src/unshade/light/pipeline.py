@@ -1,7 +1,5 @@
 """Give a photo its look, once its light is known."""
 
-from functools import partial
-
 import cv2
 import numpy as np
 
@@ -21,15 +19,19 @@ def evenly_lit(
     # A scene has no paper to whiten, no one ink to measure, and texture that would pass for noise.
     page = found.subject == "page"
     whiten = page and look == "scan"
-    if not whiten and not found.log_light.any():
+    if not whiten and not found.find_light:
         return pixels
-    light = cv2.exp(found.log_light)
     if not page:
-        return relight(pixels, light, strength)
-    measured = meanwhile(partial(measure_toe, pixels, small, light))
+        return relight(pixels, cv2.exp(found.log_light), strength)
+
+    def light_and_toe() -> tuple[np.ndarray, Toe]:
+        light = cv2.exp(found.log_light)
+        return light, measure_toe(pixels, small, light)
+
+    measured = meanwhile(light_and_toe)
     # On this thread, whose core is the one that gets the last photo's memory back.
     blank = blank_like(pixels)
-    toe = measured()
+    light, toe = measured()
     paper = scan.paper_colour(relight(small, light)) if whiten else None
     if paper is not None:
         light, toe = light * paper, Toe(toe.level, toe.paper / float(paper[::8, ::8, 1].mean()))

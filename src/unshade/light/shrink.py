@@ -26,7 +26,7 @@ def eight_bit_rgb(pixels: np.ndarray) -> np.ndarray:
 def _resize(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     # Averaging all of 12 MP takes longer than the network, so each pixel averages four samples.
     # A large photo's rows are thinned first: two that touch say little more than one.
-    skip = max(1, len(pixels) // (2 * size[1]))
+    skip = max(0, len(pixels) // (2 * size[1]) - 1) | 1  # odd, so that the rows kept are centred
     double = cv2.resize(pixels[skip // 2 :: skip], (2 * size[0], 2 * size[1]))
     return eight_bit_rgb(cv2.resize(double, size, interpolation=cv2.INTER_AREA))
 
