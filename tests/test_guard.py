@@ -89,6 +89,20 @@ def test_a_dark_board_that_was_taken_for_shadow_is_spared_with_its_lettering():
     assert found.log_light[board].mean() > -0.08
 
 
+def test_lettering_leaves_no_frame_in_a_faint_shadow():
+    size = (384, 288)
+    photo, ink = ground("gravel", size, contrast=0.2), lettering("HARBOUR", (60, 110), 50, size)
+    photo[ink] = 40
+    light = np.zeros(photo.shape, np.float32)
+    light[:, :250] = -0.08
+    found = guarded(
+        Estimate("scene", lambda: light, light[..., 1] * -100 - 4), photo, shipped_layers()
+    )
+    beside = cv2.dilate(ink.view(np.uint8), np.ones((9, 9), np.uint8)) == 0
+    assert len(found.text_boxes)
+    assert np.abs(found.log_light - light)[beside].max() < 0.02
+
+
 @pytest.mark.parametrize("tint", [(0.6, 0.6, 0.6), (0.62, 0.55, 0.65)])
 def test_a_wide_shadow_across_lines_of_text_is_no_board(tint):
     photo = page((384, 288), lines=0)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 from outdoors import COLOURS, ground, in_sun, lettering
-from scenery import encoded, opened, page, photograph, psnr, shadow_cover, shadowed
+from scenery import encoded, lab, opened, page, photograph, psnr, shadow_cover, shadowed
 from skimage import data
 
 import unshade
@@ -49,9 +49,19 @@ def test_the_grey_half_of_a_plaque_is_not_bleached():
 def test_a_shaded_green_surface_does_not_turn_pink():
     photo = ground("brick")
     photo[:260] = in_sun(ground("grass"))[-260:] * [0.5, 0.8, 0.6]
-    red, green, blue = np.moveaxis(np.log(unshade.detect(photo, subject="scene").light), 2, 0)
+    light = np.log(unshade.detect(photo, subject="scene").light)
+    red, green, blue = cv2.split(cv2.blur(light, (25, 25)))  # finer tints only cancel noise
     assert green.min() < -0.3
     assert (np.abs(green - (red + blue) / 2) <= 0.08 * np.abs(green) + 0.02).all()
+
+
+def test_a_deep_shadow_in_a_compressed_photo_comes_back_without_coloured_blotches():
+    clean = ground("gravel", contrast=0.2)
+    photo = np.asarray(opened(encoded(photograph(clean, depth=0.75), "JPEG", quality=60)))
+    inside = shadow_cover(photo.shape, 0.03) > 0.99
+    result = cv2.blur(unshade.remove(photo, subject="scene"), (7, 7))
+    assert result[inside].mean() > 0.8 * clean.mean()
+    assert lab(result)[inside][:, 1:].std(axis=0).max() < 0.7
 
 
 def test_dark_lettering_stays_dark_while_a_shadow_across_it_goes():

@@ -60,7 +60,8 @@ def guarded(
     erased = (false > 0) | (covered(boxes * (mask.shape[::-1] * 2), mask.shape) & mask & faint)
     shadow = cv2.resize(found.shadow, mask.shape[::-1])
     shadow[erased] = -np.abs(shadow[erased]) - 0.1
-    spared = cache(lambda: without_strokes(found.log_light, erased, mask & ~erased))
+    # Only strokes leave the light: a whole box would show as a frame in a faint shadow.
+    spared = cache(lambda: without_strokes(found.log_light, false > 0, mask & (false <= 0)))
     return Estimate(found.subject, found.find_light and spared, shadow, boxes)
 
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from unshade.light.balance import balanced, capped, daylit
+from unshade.light.blotches import without_blotches
 from unshade.light.estimate import LIT_MARGIN, Estimate, settled
 from unshade.light.runtime import run_network
 
@@ -24,11 +25,15 @@ def _without_doubtful(log_light: np.ndarray, cast: np.ndarray) -> np.ndarray:
     return log_light * cv2.dilate(kept[patches.astype(int)], np.ones((5, 5), np.uint8))[..., None]
 
 
+def _refined(small: np.ndarray, log_light: np.ndarray) -> np.ndarray:
+    corrected = capped(small, daylit(balanced(small, log_light)))
+    return settled(without_blotches(small, corrected))
+
+
 def estimate_scene(small: np.ndarray, network: str = "scene") -> Estimate:
     """Estimate the light on the copy of a photo that `shrink` makes."""
     light, (shadow,), (cast,) = run_network(network, features=small)
     log_light = _without_doubtful(cv2.merge(list(light)), cast)
     if not log_light.any():
         return Estimate("scene", None, shadow + LEAN)
-    refined = cache(lambda: settled(capped(small, daylit(balanced(small, log_light)))))
-    return Estimate("scene", refined, shadow + LEAN)
+    return Estimate("scene", cache(lambda: _refined(small, log_light)), shadow + LEAN)
