@@ -1,5 +1,6 @@
 import multiprocessing
 import os
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -129,6 +130,12 @@ def test_worker_processes_get_the_same_result_after_the_parent_has_run(method):
     expected = unshade.remove(photo)
     with multiprocessing.get_context(method).Pool(1) as pool:
         assert np.array_equal(pool.apply_async(unshade.remove, [photo]).get(60), expected)
+
+
+@pytest.mark.parametrize("subject", ["page", "scene"])
+def test_a_detection_can_be_sent_to_another_process(subject):
+    found = unshade.detect(shadowed(), subject=subject)
+    assert np.array_equal(pickle.loads(pickle.dumps(found)).light, found.light)
 
 
 def test_import_loads_no_model_and_switches_telemetry_off_before_one_is():

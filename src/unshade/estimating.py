@@ -1,7 +1,7 @@
 """From a small copy to its light: choose the subject, run its model, guard the lettering."""
 
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
 import cv2
 import numpy as np
@@ -55,14 +55,15 @@ def guarded(
     mask, (boxes, false) = seen[..., 3] > 0, find(seen, layers, detector)
     if found.shadow.size == 1 or not len(boxes):  # an evenly lit page, or nothing found
         return replace(found, text_boxes=boxes)
+    log_light = found.log_light
     # Round lettering the mask is often fooled where the light is not, so there both must agree.
-    faint = found.log_light[..., 1] > FAINT
+    faint = log_light[..., 1] > FAINT
     erased = (false > 0) | (covered(boxes * (mask.shape[::-1] * 2), mask.shape) & mask & faint)
     shadow = cv2.resize(found.shadow, mask.shape[::-1])
     shadow[erased] = -np.abs(shadow[erased]) - 0.1
     # Only strokes leave the light: a whole box would show as a frame in a faint shadow.
-    spared = cache(lambda: without_strokes(found.log_light, false > 0, mask & (false <= 0)))
-    return Estimate(found.subject, found.find_light and spared, shadow, boxes)
+    spared = partial(without_strokes, log_light, false > 0, mask & (false <= 0))
+    return Estimate(found.subject, spared if found.find_light else None, shadow, boxes)
 
 
 def guarded_mask(mask: np.ndarray, layers: LastLayers, detector: Detector) -> np.ndarray:

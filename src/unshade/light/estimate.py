@@ -28,7 +28,7 @@ class Estimate:
 
     @property
     def log_light(self) -> np.ndarray:
-        """HxWx3 float32; 0 where the photo is best lit, negative in shade."""
+        """HxWx3 float32; 0 where the photo is best lit, negative in shade. Not cached."""
         return self.find_light() if self.find_light else np.zeros((1, 1, 3), np.float32)
 
 

@@ -1,6 +1,6 @@
 """Estimate the light on a flat printed thing."""
 
-from functools import cache
+from functools import partial
 
 import cv2
 import numpy as np
@@ -36,4 +36,4 @@ def estimate_page(small: np.ndarray, view: PageView) -> Estimate:
     light, (shadow,), (trust,), uneven = run_network("page", features=view.features)
     if uneven < SURE:
         return Estimate("page")
-    return Estimate("page", cache(lambda: _refined(small, view, light, trust)), shadow + LEAN)
+    return Estimate("page", partial(_refined, small, view, light, trust), shadow + LEAN)

@@ -1,6 +1,6 @@
 """Estimate the light on anything that is not a page, with the DSC network."""
 
-from functools import cache
+from functools import partial
 
 import cv2
 import numpy as np
@@ -36,4 +36,4 @@ def estimate_scene(small: np.ndarray, network: str = "scene") -> Estimate:
     log_light = _without_doubtful(cv2.merge(list(light)), cast)
     if not log_light.any():
         return Estimate("scene", None, shadow + LEAN)
-    return Estimate("scene", cache(lambda: _refined(small, log_light)), shadow + LEAN)
+    return Estimate("scene", partial(_refined, small, log_light), shadow + LEAN)
