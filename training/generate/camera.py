@@ -20,6 +20,7 @@ from training.generate.chance import (
     turned,
     weighted,
 )
+from unshade.light.shrink import halved
 
 DEEPEST = -2.8  # log light; a darker shadow leaves nothing in an 8-bit photo
 
@@ -77,7 +78,7 @@ def frame(
     seen = _view(rng, page.shape, (width, height) if sideways else shape, handheld)
     seen = np.roll(seen, sideways + 2 * (rng.random() < 0.15), axis=0)
     if np.linalg.norm(seen[0] - seen[1]) > width * rng.uniform(1.5, 2.6):
-        page = cv2.resize(page, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        page = halved(page)
         seen = seen / 2
     corners = (CORNERS * (width, height)).astype(np.float32)
     warp = cv2.getPerspectiveTransform(seen.astype(np.float32), corners)

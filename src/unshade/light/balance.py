@@ -7,15 +7,16 @@ from camera to camera. The photo itself shows both.
 import cv2
 import numpy as np
 
+from unshade.light.shrink import halved
+
 SHALLOWER, DEEPER, TINTED = 0.4, 0.15, 0.3  # the largest changes, as shares of the depth
 GREENEST = 0.06  # of the depth
 GREEN = np.array([[-0.5, 1, -0.5]], np.float32)  # against magenta
 
 
 def _slopes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    half = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     # Blurred, an edge that is found a pixel or two off still lines up with the true one.
-    soft = cv2.GaussianBlur(half, (0, 0), 2)
+    soft = cv2.GaussianBlur(halved(image), (0, 0), 2)
     return cv2.Sobel(soft, -1, 1, 0, scale=1 / 8), cv2.Sobel(soft, -1, 0, 1, scale=1 / 8)
 
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from unshade.light.shrink import halved
+
 PLANES = 8
 CLOSED_PLANES, GRAIN_PLANE, GREEN_PLANE = slice(0, 3), slice(4, 5), slice(6, 7)
 STROKE_WIDTH = 5  # px; a closing this wide wipes body text off the network's copy of a page
@@ -56,8 +58,7 @@ def _features(small: np.ndarray, grey: np.ndarray) -> np.ndarray:
 
 def fine_detail(plane: np.ndarray) -> np.ndarray:
     """Return what a float plane loses by being halved, like the network's output, and enlarged."""
-    half = cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return plane - cv2.resize(half, plane.shape[::-1])
+    return plane - cv2.resize(halved(plane), plane.shape[::-1])
 
 
 class PageView(NamedTuple):

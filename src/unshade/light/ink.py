@@ -68,6 +68,7 @@ def measure_toe(pixels: np.ndarray, small: np.ndarray, light: np.ndarray) -> Toe
     points = eight_bit_rgb(cv2.resize(pixels, size, interpolation=cv2.INTER_NEAREST))
     paper = close(green, STROKE_WIDTH)[centres] + np.float32(0.5)
     contrast = 1 - _darkest(cv2.extractChannel(points, 1), CELL, 2 * CELL) / paper
+    # The 80th percentile, without the overhead of `np.percentile`.
     white = float(np.sort(paper / lit, None)[int(0.8 * lit.size)])
     usable = (
         (contrast > 0.3)

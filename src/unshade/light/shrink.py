@@ -23,6 +23,10 @@ def eight_bit_rgb(pixels: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
 
 
+def halved(image: np.ndarray) -> np.ndarray:
+    return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
 def _resize(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     # Averaging all of 12 MP takes longer than the network, so each pixel averages four samples.
     # A large photo's rows are thinned first: two that touch say little more than one.

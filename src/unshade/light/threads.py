@@ -20,7 +20,7 @@ def thread_count() -> int:
 def loaded_once(load: Callable[[str, int], Any]) -> Callable[[str, int], Any]:
     """Keep what `load` makes from a name and a thread count. Safe across threads."""
     lock = threading.Lock()
-    # Kept for each process: what is inherited through fork has lost its threads.
+    # Kept for each process: a session or pool inherited through fork is unsafe to use or destroy.
     cached = cache(lambda process, name, threads: load(name, threads))
 
     def loaded(name: str, threads: int) -> Any:
