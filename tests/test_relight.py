@@ -1,10 +1,13 @@
 import cv2
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from unshade.light.estimate import Estimate
 from unshade.light.grain import calm
 from unshade.light.ink import Toe
+from unshade.light.pipeline import evenly_lit
 from unshade.light.relight import relight
 from unshade.light.strokes import firm_up
 
@@ -19,6 +22,13 @@ def ramp(darkest, rows=200):
 def test_bands_meet_without_a_seam(height, width, darkest):
     result = relight(np.full((height, width, 3), 40, np.uint8), ramp(darkest))
     assert np.abs(result - 40 / cv2.resize(ramp(darkest), (width, height))).max() < 1.5
+
+
+@pytest.mark.parametrize("subject", ["page", "scene"])
+def test_a_light_that_turns_out_even_gives_back_the_same_array(subject):
+    photo = np.full((64, 64, 3), 200, np.uint8)
+    found = Estimate(subject, lambda: np.zeros(photo.shape, np.float32))
+    assert evenly_lit(photo, photo, found, "natural", 1) is photo
 
 
 def test_deep_shadow_shows_no_contours():

@@ -22,7 +22,8 @@ def evenly_lit(
     if not whiten and not found.find_light:
         return pixels
     if not page:
-        return relight(pixels, cv2.exp(found.log_light), strength)
+        log_light = found.log_light
+        return relight(pixels, cv2.exp(log_light), strength) if log_light.any() else pixels
 
     def light_and_toe() -> tuple[np.ndarray, Toe]:
         light = cv2.exp(found.log_light)
@@ -32,6 +33,8 @@ def evenly_lit(
     # On this thread, whose core is the one that gets the last photo's memory back.
     blank = blank_like(pixels)
     light, toe = measured()
+    if not whiten and (light == 1).all():
+        return pixels
     paper = scan.paper_colour(relight(small, light)) if whiten else None
     if paper is not None:
         light, toe = light * paper, Toe(toe.level, toe.paper / float(paper[::8, ::8, 1].mean()))
